@@ -1,0 +1,1 @@
+"""What every problem and the engine share. Imports nothing else of smoothcheck."""

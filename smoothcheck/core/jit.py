@@ -1,0 +1,112 @@
+"""numba's `njit` with a disk cache that cannot go stale.
+
+numba checks only a kernel's own file, so an edited callee or constant in another file would leave
+old machine code in use. Here each module caches in a folder named after the digest of its source
+and of every smoothcheck module that it imports, directly or not.
+"""
+
+import functools
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast, overload
+
+import numba
+import numba.extending
+import platformdirs
+from llvmlite import ir
+from numba.core.cgutils import get_or_insert_function
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(
+    r"^(?:from smoothcheck([\w.]*) import (\([^)]*\)|.*)|import smoothcheck([\w.]*))", re.MULTILINE
+)
+
+
+def _files(module: Path) -> list[Path]:
+    """A module's file, or all the files of a package."""
+    if module.is_dir():
+        return list(module.rglob("*.py"))
+    return [file] if (file := module.with_suffix(".py")).is_file() else []
+
+
+@functools.cache
+def _imported(file: Path) -> list[Path]:
+    found = []
+    for source, names, plain in _IMPORT.findall(file.read_text(encoding="utf-8")):
+        module = _PACKAGE.joinpath(*(source or plain).split("."))
+        members = [_files(module / name) for name in re.findall(r"\w+", re.sub(r"\bas \w+|#.*", "", names))]
+        found += [f for member in members for f in member] if members and all(members) else _files(module)
+    return found
+
+
+@functools.cache
+def _cache_folder(file: Path) -> str | None:
+    """Where the kernels of `file` are cached; None if nothing can be written there."""
+    sources, queue = {file}, [file]
+    while queue:
+        fresh = set(_imported(queue.pop())) - sources
+        sources |= fresh
+        queue += fresh
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())  # type: ignore[attr-defined]
+    for source in sorted(sources):
+        digest.update(source.read_bytes())
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("smoothcheck")
+    folder = Path(root, f"{file.parent.name}.{file.stem}-{digest.hexdigest()[:20]}")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return str(folder) if os.access(folder, os.W_OK) else None
+
+
+@overload
+def kernel(function: F, /) -> F: ...
+@overload
+def kernel(**options: Any) -> Callable[[F], F]: ...
+def kernel(function: Any = None, /, **options: Any) -> Any:
+    """Compiles a function that Python calls. Options go to `numba.njit`; division follows NumPy."""
+    if function is None:
+        return functools.partial(kernel, **options)
+    folder = _cache_folder(Path(function.__code__.co_filename))
+    config: Any = numba.config
+    before, config.CACHE_DIR = config.CACHE_DIR, folder or ""
+    try:
+        defaults: dict[str, Any] = {
+            "cache": folder is not None,
+            "error_model": "numpy",
+            "no_cfunc_wrapper": True,
+        }
+        return numba.njit(**defaults | options)(function)
+    finally:
+        config.CACHE_DIR = before
+
+
+def inner(function: F) -> F:
+    """Compiles a function that only kernels call, which is quicker. From Python it runs uncompiled."""
+    return cast(F, numba.extending.register_jitable(error_model="numpy")(function))
+
+
+def poll() -> None:
+    """Lets Ctrl-C stop a kernel. Costs nanoseconds: call it in the outer loop of all that can run long."""
+
+
+@numba.extending.intrinsic
+def _run_signal_handlers(typing: Any) -> Any:
+    """An intrinsic, because jitted code cannot raise `KeyboardInterrupt` itself."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        c_function = ir.FunctionType(ir.IntType(32), [])
+        raised = builder.call(get_or_insert_function(builder.module, c_function, "PyErr_CheckSignals"), [])
+        with builder.if_then(builder.trunc(raised, ir.IntType(1)), likely=False):
+            context.call_conv.return_exc(builder)
+        return context.get_dummy_value()
+
+    return numba.types.none(), emit
+
+
+numba.extending.overload(poll)(lambda: lambda: _run_signal_handlers())

@@ -1,0 +1,112 @@
+"""Hypothesis strategies for the instances of any problem.
+
+Hypothesis draws a recipe (family, size, noise model, sigma, seed) and NumPy expands it: drawn entry
+by entry, large instances come out slowly and nearly constant. Small ones also get entries from
+Hypothesis' own floats and integers, which are good at ties and edge values.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from smoothcheck.core.errors import InputError
+from smoothcheck.core.noise import float_keys
+from smoothcheck.core.options import Setting
+from smoothcheck.core.problem import Problem
+from smoothcheck.core.types import Instance
+
+_USUAL_LARGEST = 40
+_FEW_ENTRIES = 48
+
+
+class Drawn(dict[str, Any]):
+    """An instance whose keys are attributes too, and whose repr loses no bits."""
+
+    def __init__(self, problem: Problem, instance: Instance) -> None:
+        super().__init__(instance)
+        self.__dict__["_derived"] = problem.derived
+
+    def __missing__(self, name: str) -> Any:
+        return self.__dict__.get("_derived", {})[name](self)
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+    def __repr__(self) -> str:
+        shown = {
+            k: f"np.array({v.tolist()})" if isinstance(v, np.ndarray) else repr(v) for k, v in self.items()
+        }
+        return f"dict({', '.join(f'{key}={text}' for key, text in shown.items())})"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))
+
+
+def _span(name: str, value: Any) -> tuple[Any, Any]:
+    low, high = value if isinstance(value, Sequence) else (value, value)
+    if not 0 <= low <= high:
+        raise InputError(
+            f"{name} must be a number or a pair (low, high) with 0 <= low <= high, not {value!r}"
+        )
+    return low, high
+
+
+def _sigmas(low: float, high: float) -> st.SearchStrategy[float]:
+    """Log-uniform, and exactly zero half of the time if zero is allowed: any noise hides ties."""
+    if low == high:
+        return st.just(float(low))
+    least = low or min(high, 1e-12)
+    spread = st.integers(0, 24).map(lambda step: min(high, least * (high / least) ** (step / 24)))
+    return spread if low else st.just(0.0) | spread
+
+
+def _own_entries(draw: st.DrawFn, problem: Problem, instance: Instance) -> Instance | None:
+    """The instance with its float inputs drawn by Hypothesis from their present range."""
+    changed = dict(instance)
+    for key in (key for key in float_keys(instance) if key in problem.input_names):
+        values = instance[key]
+        low, high = min(0.0, float(values.min())), max(1.0, float(values.max()))
+        entry = st.floats(low, high) | st.integers(math.ceil(low), math.floor(high))
+        entries = draw(st.lists(entry, min_size=values.size, max_size=values.size))
+        changed[key] = np.array(entries, dtype=np.float64).reshape(values.shape)
+    return problem.repair(changed) if problem.repair else None
+
+
+def instances(
+    problem: Problem,
+    setting: Setting,
+    size: int | tuple[int, int] | None = None,
+    sigma: float | tuple[float, float] = (0, 0.1),
+    family: str | Sequence[str] = (),
+) -> st.SearchStrategy[Instance]:
+    """Valid instances of the given sizes and noise levels, from the named families or all."""
+    usual = (problem.sizes[0], max(problem.sizes[0], min(problem.sizes[1], _USUAL_LARGEST)))
+    low, high = _span("size", usual if size is None else size)
+    families = problem.choose_families(low, high, [family] if isinstance(family, str) else family)
+    names = st.sampled_from([family.name for family in families])
+    sigmas, models = _sigmas(*_span("sigma", sigma)), st.sampled_from(list(problem.noise))
+
+    @st.composite
+    def recipes(draw: st.DrawFn) -> Instance:
+        name = draw(names)
+        sizes = problem.family[name].within(low, high)
+        index, level = draw(st.integers(0, len(sizes) - 1)), draw(sigmas)
+        # Hypothesis repeats its seeds, so the rest of the recipe is mixed in.
+        rng = np.random.default_rng([draw(st.integers(0, 2**32 - 1)), index, *name.encode()])
+        instance = problem.build(name, sizes[index], setting, rng)
+        few = sum(instance[key].size for key in float_keys(instance)) <= _FEW_ENTRIES
+        if few and not family and problem.repair and draw(st.booleans()):
+            own = _own_entries(draw, problem, instance)
+            instance = own if own is not None and problem.size_of(own) == sizes[index] else instance
+        noisy = problem.add_noise(instance, level, rng, draw(models))
+        assume(noisy is not None)
+        return Drawn(problem, noisy or instance)
+
+    return recipes()

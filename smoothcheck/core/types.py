@@ -1,0 +1,25 @@
+"""The plain data that solvers, contracts and the engine pass around."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Rng = np.random.Generator
+Status = Literal["optimal", "local-optimum", "separated", "infeasible", "unbounded", "undecided"]
+
+Instance = dict[str, Any]
+"""Named float64 or int64 arrays and Python scalars. Never changed in place: make a new one."""
+
+
+@dataclass(slots=True)
+class Result:
+    """What every `solve` and `reference` returns. Problems subclass it to add certificates."""
+
+    answer: Any
+    status: Status
+    objective: float | None
+    steps: int

@@ -1,0 +1,1 @@
+"""Runs variants and claims in worker processes. Names no problem and prints nothing."""
