@@ -109,4 +109,4 @@ def _run_signal_handlers(typing: Any) -> Any:
     return numba.types.none(), emit
 
 
-numba.extending.overload(poll)(lambda: lambda: _run_signal_handlers())
+numba.extending.overload(poll)(lambda: lambda: _run_signal_handlers())  # type: ignore[call-arg]
