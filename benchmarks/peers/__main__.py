@@ -1,0 +1,5 @@
+import sys
+
+from benchmarks.peers.command import main
+
+sys.exit(main())
