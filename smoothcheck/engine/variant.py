@@ -1,0 +1,145 @@
+"""The function under test: which inputs it names, and how it is called."""
+
+import copy
+import functools
+import inspect
+import os
+import random
+import sys
+import traceback
+import types
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from smoothcheck.core.errors import InputError, Skip, Violation, unknown
+from smoothcheck.core.problem import Problem
+from smoothcheck.core.types import Instance, Result
+from smoothcheck.engine.loading import Named, load
+
+Target = str | Callable[..., Any]
+_ENGINE = str(Path(__file__).parent)
+_PLAIN = (int, float, str, np.generic)
+
+
+def seed_globals(seed: int) -> None:
+    """Seeds `random`, NumPy's and numba's global generators, so that a randomised variant replays."""
+    random.seed(seed)
+    np.random.seed(seed)
+    if "numba" in sys.modules:
+        _numba_seeder()(seed)
+
+
+@functools.cache
+def _numba_seeder() -> Callable[[int], None]:
+    from smoothcheck.engine.numba_seed import seed_numba
+
+    return seed_numba
+
+
+def _copy(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    if value is None or isinstance(value, _PLAIN):
+        return value
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return type(value)(*map(_copy, value))
+    if type(value) is list and (not value or isinstance(value[0], _PLAIN)):
+        return value[:]
+    if type(value).__module__.startswith("numba.typed"):
+        return list(value)
+    return copy.deepcopy(value)
+
+
+def _name(function: Any) -> str:
+    """`file.py:function` where that would find it again, else its plain name."""
+    plain = inspect.unwrap(getattr(function, "func", function))
+    name = getattr(plain, "__qualname__", type(plain).__name__)
+    module = sys.modules.get(getattr(plain, "__module__", ""))
+    if not (file := getattr(module, "__file__", None)) or getattr(module, name, None) is not function:
+        return str(name)
+    return f"{os.path.relpath(file) if Path(file).is_relative_to(Path.cwd()) else module.__name__}:{name}"  # type: ignore[union-attr]
+
+
+def _raised(error: BaseException) -> Violation:
+    """The `exception` finding, with the user's frames and none of the engine's."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(_ENGINE)]
+    summary = "".join(traceback.format_exception_only(error)).strip()
+    place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    evidence = {
+        "traceback": "".join(traceback.format_list(frames[-12:])),
+        "kind": f"{type(error).__name__} {place}",
+    }
+    return Violation("exception", summary[:2000], evidence)
+
+
+class Variant:
+    """A plain, jitted or generator function, bound to the inputs of a problem that it names."""
+
+    def __init__(self, target: Target, problem: Problem) -> None:
+        self.source = Named(load(target), target) if isinstance(target, str) else Named(target)
+        function = self.source.value
+        if not callable(function):
+            raise InputError(f"the variant must be a function, but {target!r} is a {type(function).__name__}")
+        self.name = target if isinstance(target, str) else _name(function)
+        offered = problem.input_names
+        advice = f"a {problem.name} variant names any of: {', '.join(offered)}"
+        try:
+            parameters = list(inspect.signature(function).parameters.values())
+        except ValueError:
+            raise InputError(
+                f"{self.name} has no signature to read; wrap it in a function: {advice}"
+            ) from None
+        if inspect.iscoroutinefunction(function):
+            raise InputError(f"{self.name} is a coroutine; wrap it in a plain function: {advice}")
+        named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        for parameter in named:
+            if parameter.name not in offered and parameter.default is parameter.empty:
+                raise InputError(f"{self.name}: {unknown(f'{problem.name} input', parameter.name, offered)}")
+        self.takes = tuple(p.name for p in named if p.name in offered)
+        if not self.takes:
+            raise InputError(f"{self.name} names no input: {advice}")
+        leading = [p.name in offered and p.kind is not p.KEYWORD_ONLY for p in named]
+        self._positional = [*leading, False].index(False)
+
+    def arguments(self, problem: Problem, instance: Instance) -> list[Any]:
+        """Fresh copies of the inputs that it names."""
+        derived = problem.derived
+        return [derived[name](instance) if name in derived else _copy(instance[name]) for name in self.takes]
+
+    def run(self, arguments: list[Any], watch: Callable[[Any], None] | None = None) -> tuple[Any, int | None]:
+        """The answer, and for a generator its number of steps. `watch` is shown each state.
+
+        Raises `Skip`, the `exception` violation for whatever else the variant raises, and what `watch` raises.
+        """
+        split = self._positional
+        keywords = dict(zip(self.takes[split:], arguments[split:], strict=True))
+        answer = self._guarded(self.source.value, *arguments[:split], **keywords)
+        if isinstance(answer, Result):
+            if answer.status == "undecided":
+                raise Skip
+            return answer.status if answer.status in (
+                "infeasible",
+                "unbounded",
+            ) else answer.answer, answer.steps
+        if not isinstance(answer, types.GeneratorType) and type(answer).__name__ != "_Generator":  # numba's
+            return answer, None
+        states, steps, answer = map(_copy, answer), -1, None
+        while (state := self._guarded(next, states, states)) is not states:
+            steps, answer = steps + 1, state
+            if watch:
+                watch(state)
+        if steps < 0:
+            raise Violation("malformed", "the generator yielded nothing; its first state is its start")
+        return answer, steps
+
+    @staticmethod
+    def _guarded(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return function(*arguments, **keywords)
+        except Skip:
+            raise
+        except BaseException as error:
+            raise _raised(error) from None

@@ -1,0 +1,147 @@
+"""The parent's handle on one worker: sending tasks, watching its limits, and reading its death."""
+
+import contextlib
+import functools
+import os
+import pickle
+import signal
+import sys
+import time
+from collections.abc import Callable, Sequence
+from multiprocessing.connection import Connection, wait
+from typing import Any, Literal
+
+import cloudpickle
+import psutil
+
+from smoothcheck.engine.workers.slate import Slate, read_notes
+
+Task = Callable[[Any], Any]
+
+MEMORY_LIMIT = min(4 << 30, psutil.virtual_memory().total // 4)
+"""The bytes by which a worker may grow."""
+_POLL = 0.02
+
+
+class Died(Exception):
+    """A worker was lost in the middle of a task."""
+
+    def __init__(self, cause: Literal["hang", "crash"], detail: str, in_call: bool, journal: bytes) -> None:
+        super().__init__(cause, detail, in_call, journal)
+        self.cause = cause
+        self.detail = detail
+        self.in_call = in_call
+        """It happened inside `clock.timed`."""
+        self._journal = journal
+
+    def __str__(self) -> str:
+        return self.detail
+
+    @functools.cached_property
+    def notes(self) -> list[Any]:
+        """The latest arguments of `clock.note`, oldest first."""
+        return read_notes(self._journal)
+
+
+class Worker:
+    """One process. `Pool` makes them."""
+
+    def __init__(self, pid: int, connection: Connection, slate: Slate, reap: Callable[[], int]) -> None:
+        self.connection, self.slate, self.alive = connection, slate, True
+        self.task: Task | None = None
+        """The task in progress."""
+        self.context, self.warm_ups = b"", list[Task]()
+        """What it must catch up on before its first task."""
+        self._process, self._reap = psutil.Process(pid), reap
+        self._memory = self._process.memory_info().rss + MEMORY_LIMIT
+        self._watched = self._began = self._slept = self._looked = -1.0
+        self._verdict: tuple[Literal["hang", "crash"], str] | None = None
+
+    def _send(self, *request: Any) -> None:
+        with contextlib.suppress(OSError):  # If it is dead, `result` says so.
+            self.connection.send_bytes(cloudpickle.dumps(request))
+
+    def submit(self, task: Task) -> None:
+        self._send("run", task, self.context, self.warm_ups)
+        self.task, self.context, self.warm_ups = task, b"", []
+
+    def run(self, task: Task) -> Any:
+        self.submit(task)
+        return self.result()
+
+    def ask(self, method: str, *arguments: Any) -> Any:
+        """Calls a method of its `Child`."""
+        self._send(method, *arguments)
+        return self.result()
+
+    def result(self) -> Any:
+        """Waits for what the task returns. Raises what it raised, or `Died`."""
+        finished([self])
+        self.task = None
+        try:
+            if self._verdict or not self.connection.poll():
+                raise EOFError
+            succeeded, value = pickle.loads(self.connection.recv_bytes())
+        except (EOFError, OSError):
+            raise self._death() from None
+        if not succeeded:
+            raise value
+        return value
+
+    def _death(self) -> Died:
+        limit, code = self.slate.call[1], self.kill()
+        if self._verdict:
+            cause, detail = self._verdict
+        elif sys.platform != "win32" and code == -signal.SIGPROF:
+            cause, detail = "hang", f"still running after {limit:.3g} s of CPU time"
+        elif code < 0:
+            cause, detail = "crash", f"the process was killed by signal {-code} ({signal.strsignal(-code)})"
+        else:
+            cause, detail = "crash", f"the process exited with status {code}"
+        return Died(cause, detail, limit > 0 or cause == "hang", self.slate.journal())
+
+    def is_lost(self) -> bool:
+        """Whether it has ended, or has passed a limit that it cannot enforce itself."""
+        now, (call, limit) = time.perf_counter(), self.slate.call
+        if now - self._looked < _POLL:
+            return False
+        try:
+            with self._process.oneshot():
+                status, cpu = self._process.status(), sum(self._process.cpu_times()[:2])
+                memory = self._process.memory_info().rss
+        except psutil.Error:
+            return True
+        if call != self._watched:
+            self._watched, self._began, self._slept = call, cpu, 0.0
+        elif status in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED) or sys.platform == "win32":
+            self._slept += now - self._looked
+        self._looked = now
+        if memory > self._memory:
+            self._verdict = "crash", f"it took more than {MEMORY_LIMIT / 2**30:.3g} GB of memory"
+        elif limit and max(cpu - self._began, self._slept) > limit + 2 * _POLL:
+            self._verdict = "hang", f"still running or waiting after {limit:.3g} s"
+        return self._verdict is not None or status == psutil.STATUS_ZOMBIE
+
+    def kill(self) -> int:
+        """Ends it and all that it started, and returns its exit code."""
+        if not self.alive:
+            return 0
+        self.alive = False
+        with contextlib.suppress(OSError, psutil.Error):
+            if sys.platform == "win32":
+                for process in [*self._process.children(recursive=True), self._process]:
+                    process.kill()
+            else:
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self.connection.close()
+        return self._reap()
+
+
+def finished(workers: Sequence[Worker], timeout: float = float("inf")) -> list[Worker]:
+    """Waits until some of the workers have a result or are lost; none if the time runs out first."""
+    deadline = time.perf_counter() + timeout
+    while True:
+        ready = wait([worker.connection for worker in workers], _POLL)
+        done = [worker for worker in workers if worker.connection in ready or worker.is_lost()]
+        if done or time.perf_counter() >= deadline:
+            return done
