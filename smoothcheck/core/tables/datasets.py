@@ -1,0 +1,170 @@
+"""Gives a table's columns their roles: index, features and target, or coordinates."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from smoothcheck.core.errors import InputError, unknown
+from smoothcheck.core.tables.layout import read_table
+from smoothcheck.core.tables.numerals import is_missing, is_number
+from smoothcheck.core.tables.options import Options
+from smoothcheck.core.tables.table import Column, Table, fold, label_key
+from smoothcheck.core.types import Floats
+
+_UNNAMED = re.compile(r"|unnamed: \d+(\.\d+)?|\.\.\.1")
+"""No name, or what pandas and readr make of none when a file is read and saved again."""
+_INDEX_NAME = re.compile(r"#|(.+ )?id|idx|index|level 0|no\.?|nr\.?|obs|node|row|row[ .]?(names?|id|number)")
+_LIKE_A_NUMBER = re.compile(r"\W*\d")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Features and a target, in the file's units and order."""
+
+    X: Floats
+    y: Floats
+    """The target's values; for a classification, +1 and -1."""
+    features: list[str]
+    """A name for each column of X: the header's, or else "column 3"."""
+    target: str
+    ignored: list[str]
+    """The columns that were left out: a saved index, and those of the option `ignore`."""
+    classes: dict[str, int] | None = None
+    """For a classification, each label as the file spells it, with its sign."""
+
+
+def _counts_rows(column: Column) -> bool:
+    """Whether it runs 0, 1, 2, ... or 1, 2, 3, ..."""
+    return any(
+        all(cell.removesuffix(".0") == str(n) for n, cell in enumerate(column.cells, start))
+        for start in (0, 1)
+    )
+
+
+def _is_text(column: Column) -> bool:
+    """Whether it holds words. Numbers with units or typing errors are not words: they get reported."""
+    filled = [cell for cell in column.cells if not is_missing(cell)]
+    return bool(filled) and 2 * sum(bool(_LIKE_A_NUMBER.match(cell)) for cell in filled) < len(filled)
+
+
+def _is_index(table: Table, column: Column, count_settles: bool) -> bool:
+    """Whether a leading column is a saved index. `count_settles` if no data would count the rows."""
+    name = fold(column.name)
+    if not table.has_header:
+        if len(column.cells) < 3 or not _counts_rows(column):
+            return False
+        if count_settles:
+            return True
+        doubt = "counts the rows"
+    elif _UNNAMED.fullmatch(name):
+        if all(cell.isdecimal() or not is_number(cell) for cell in column.cells):
+            return True
+        doubt = "has no name"
+    elif _INDEX_NAME.fullmatch(name) and len(set(column.cells)) == len(column.cells):
+        if _counts_rows(column) or _is_text(column):
+            return True
+        if not all(cell.isdecimal() for cell in column.cells):
+            return False
+        if count_settles:
+            return True
+        doubt = "is named like an index"
+    else:
+        return count_settles and _counts_rows(column)
+    raise InputError(
+        f"{table.path}: {column} {doubt}; pass --set index=true to leave it out, "
+        "or --set index=false if it is data"
+    )
+
+
+def _data_columns(table: Table, *, coordinates: bool = False, target: Column | None = None) -> list[Column]:
+    """The columns without those that the user ignores, and without a saved index."""
+    wanted = table.options.get("ignore")
+    whole_name = any(column.name == wanted for column in table.columns)
+    ignored = [table.find(name) for name in ([wanted] if whole_name else wanted.split(","))] if wanted else []
+    index, first = table.options.get("index"), table.columns[0]
+    if index:
+        ignored.append(first)
+    elif index is None and first is not target and first not in ignored:
+        spare = len(table.columns) - len(ignored) > 2
+        if (spare or (table.has_header and not first.name)) and _is_index(table, first, coordinates):
+            ignored.append(first)
+    # Each time that pandas reads and saves a file, the old index stays behind as one more column.
+    ignored += [
+        c for c in table.columns[1:] if c.name and _UNNAMED.fullmatch(fold(c.name)) and _counts_rows(c)
+    ]
+    return [column for column in table.columns if column not in ignored or column is target]
+
+
+def _split(path: Path, options: Options) -> tuple[Table, list[Column], Column]:
+    """The table, its feature columns and its target column."""
+    table = read_table(path, options)
+    named = table.find(options["target"]) if options.get("target") else None
+    columns = _data_columns(table, target=named)
+    if len(columns) < 2:
+        raise InputError(
+            f"{path}: a feature and a target need 2 columns, and there is {len(columns)}; "
+            "if the cells were not told apart, pass --set separator="
+        )
+    target = named or columns[-1]
+    return table, [column for column in columns if column is not target], target
+
+
+def _dataset(
+    table: Table, features: list[Column], target: Column, X: Floats, y: Floats, classes: dict[str, int] | None
+) -> Dataset:
+    used = {*features, target}
+    ignored = [column.title for column in table.columns if column not in used]
+    return Dataset(X, y, [column.title for column in features], target.title, ignored, classes)
+
+
+def read_regression(path: Path, options: Options) -> Dataset:
+    """Numeric features and a numeric target."""
+    table, features, target = _split(path, options)
+    values = table.numbers([*features, target])
+    return _dataset(table, features, target, values[:, :-1].copy(), values[:, -1].copy(), None)
+
+
+def class_signs(path: Path, labels: Sequence[str], positive: str | None) -> dict[str, int]:
+    """The sign of each of one or two ordered labels. A lone label is +1 unless it is a number up to 0."""
+    if positive is None:
+        lone_negative = len(labels) == 1 and label_key(labels[0])[0] <= 0
+        return {label: 1 if label == labels[-1] and not lone_negative else -1 for label in labels}
+    signs = {label: 1 if label_key(label) == label_key(positive) else -1 for label in labels}
+    if 1 not in signs.values():
+        raise InputError(f"{path}: {unknown('label', positive, labels)}")
+    return signs
+
+
+def read_classification(path: Path, options: Options) -> Dataset:
+    """Numeric features and a label of one or two classes, as text or numbers."""
+    table, features, target = _split(path, options)
+    X = table.numbers(features)
+    labels, members = table.classes(target)
+    signs = class_signs(path, labels, options.get("positive"))
+    y = np.array(list(signs.values()), dtype=np.float64)[members]
+    return _dataset(table, features, target, X, y, signs)
+
+
+def read_points(path: Path, options: Options) -> Floats:
+    """An n x 2 array: the columns named x and y, or else the two that hold numbers and are no index."""
+    table = read_table(path, options)
+    columns = _data_columns(table, coordinates=True)
+    axes = sorted((c for c in columns if fold(c.name) in ("x", "y", "z")), key=lambda c: fold(c.name))
+    if [fold(column.name) for column in axes] == ["x", "y"]:
+        return table.numbers(axes)
+    numeric = columns if len(columns) == 2 else [column for column in columns if not _is_text(column)]
+    if len(numeric) > 2:
+        raise InputError(
+            f"{path}: {len(numeric)} columns hold numbers, and a point has 2 coordinates; "
+            f"name the others, as in --set ignore={','.join(str(c.number) for c in numeric[:-2][:9])}"
+        )
+    points = table.numbers(numeric)
+    if len(numeric) < 2:
+        raise InputError(
+            f"{path}: a point has 2 coordinates, and {len(numeric)} column holds numbers; "
+            "check the options separator, index and ignore"
+        )
+    return points

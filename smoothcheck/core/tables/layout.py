@@ -1,0 +1,166 @@
+"""Finds the table among a file's rows: titles above it, its header, and its width.
+
+A row is passed over as a title only when it lies above the table and has no number where the table
+has numbers. So a damaged first row is reported, and never dropped or taken for the header.
+"""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from smoothcheck.core.errors import InputError
+from smoothcheck.core.tables.numerals import is_missing, is_number
+from smoothcheck.core.tables.options import Options
+from smoothcheck.core.tables.records import SAMPLE, Record, Source
+from smoothcheck.core.tables.table import Column, Table
+
+_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+
+
+def _usual(values: Iterable[int]) -> int:
+    return Counter(values).most_common(1)[0][0]
+
+
+class _Shape:
+    """What the rows of data look like, judged from the first rows that hold a number."""
+
+    def __init__(self, rows: list[Record]) -> None:
+        later = rows[len(rows) // 3 :]
+        self.width = _usual(row.extent for row in later)
+        self.length = _usual(len(row.cells) for row in later)
+        columns = list(zip(*(row.cells for row in later if row.extent == self.width), strict=False))
+        self.margin = next(j for j, column in enumerate(columns) if any(column))
+        """The number of empty columns on the left."""
+        self.numeric = {j for j, column in enumerate(columns) if any(map(is_number, column))}
+        self.words = {j: set(column) - {""} for j, column in enumerate(columns) if j not in self.numeric}
+
+    def is_data(self, row: Record) -> bool:
+        """It has a number where numbers go, marks all of those as missing, or has a label of the data."""
+        in_numeric = [cell for j, cell in enumerate(row.cells) if j in self.numeric and cell]
+        return (
+            any(map(is_number, in_numeric))
+            or (bool(in_numeric) and all(map(is_missing, in_numeric)))
+            or any(cell in self.words.get(j, ()) for j, cell in enumerate(row.cells))
+        )
+
+    def could_name(self, row: Record) -> bool:
+        """It reaches across the table, but perhaps for a column of row names."""
+        return sum(map(bool, row.cells)) >= 2 and self.width - 1 <= row.extent <= max(self.width, self.length)
+
+
+def _has_numbered_columns(source: Source, rows: list[Record]) -> bool:
+    """Whether the first row is the header 0, 1, 2, ... that pandas writes for columns without names."""
+    first = rows[0].cells[: rows[0].extent]
+    names = first if first[0] else first[1:]
+    counted = next((j for j, name in enumerate(names) if name != str(j)), len(names))
+    if counted < min(2, len(names)) or any(map(is_number, names[counted:])):
+        return False
+    if not first[0]:
+        return len(rows) > 1 and bool(rows[1].cells[0])
+    if counted >= 3 or (len(rows) > 1 and not any(cell.isdecimal() for r in rows[1:] for cell in r.cells)):
+        cause = "0, 1, ... may be data or the columns' names; pass --set header=false or --set header=true"
+        raise source.error(rows[0].line, cause)
+    return False
+
+
+def _refuse_misfit(source: Source, row: Record, below: Record, shape: _Shape) -> None:
+    """Several cells just above the data are a header even if their number is wrong, not a title."""
+    if sum(map(bool, row.cells)) > 1 and below.line == row.line + 1 and source.separator != " ":
+        raise source.error(
+            row.line,
+            f"{row.extent} names stand above rows of {shape.width} cells; "
+            f"if this line is a title, pass --set skip={row.line}",
+        )
+
+
+def _find_header(
+    source: Source, rows: list[Record], shape: _Shape, declared: bool | None
+) -> tuple[Record | None, int]:
+    """The header if there is one, and the position among `rows` at which the data starts."""
+    start = next((i for i, row in enumerate(rows) if shape.is_data(row)), 0)
+    candidates = [i for i in range(start) if shape.could_name(rows[i])]
+    if declared is False:
+        return None, min(candidates, default=start)
+    if candidates:
+        # The fullest row wins. Of equals, one with an empty line below it is a title.
+        at = max(
+            candidates, key=lambda i: (sum(map(bool, rows[i].cells)), rows[i + 1].line == rows[i].line + 1)
+        )
+        return rows[at], at + 1
+    if start:
+        _refuse_misfit(source, rows[start - 1], rows[start], shape)
+    if declared or _has_numbered_columns(source, rows[start:]):
+        return rows[start], start + 1
+    names = source.comment_at(rows[start].line - 1)
+    if len(names) == shape.width and not any(map(is_number, names)):
+        return Record(rows[start].line - 1, names), start
+    return None, start
+
+
+def _names(source: Source, header: Record, body: list[Record], shape: _Shape, options: Options) -> list[str]:
+    """One name for each column. R writes none above its row names, not even an empty one."""
+    names = header.cells[: header.extent]
+    if len(names) >= shape.width or len(header.cells) >= shape.length:
+        return names + [""] * (shape.width - len(names))
+    firsts = [row.cells[0] for row in body]
+    row_names = (
+        0 not in shape.numeric
+        or firsts == [str(n) for n in range(1, len(body) + 1)]
+        or all(source.lines[row.line - 1].startswith('"') for row in body)
+    )
+    if len(names) == shape.width - 1 and (
+        options.get("index") or (row_names and len(set(firsts)) == len(body))
+    ):
+        return ["", *names]
+    raise source.error(
+        header.line,
+        f"{len(names)} names stand above rows of {shape.width} cells; "
+        "if the first cell of each row is its name, pass --set index=true",
+    )
+
+
+def _ragged(source: Source, row: Record, width: int) -> InputError:
+    if len(row.cells) < width:
+        cause = f"the row ends after column {len(row.cells)} of {width}: is it cut short?"
+    else:
+        cause = f"the row has {row.extent} cells, and the table {width} columns: does a cell need quotes?"
+    return source.error(row.line, f"{cause} To leave the line out, pass --set skip={row.line}")
+
+
+def _gather(source: Source, body: Iterable[Record], width: int) -> tuple[list[int], list[list[str]]]:
+    """The line of each row, and the cells of each column."""
+    lines, cells = [], []
+    for row in body:
+        if len(row.cells) < width or any(row.cells[width:]):
+            raise _ragged(source, row, width)
+        lines.append(row.line)
+        cells += row.cells[:width]
+    return lines, [cells[j::width] for j in range(width)]
+
+
+def read_table(path: Path, options: Options) -> Table:
+    """The file's cells by column, without titles, empty rows and empty margins."""
+    source = Source(path, options)
+    records = source.records()
+    rows = list(itertools.islice(records, SAMPLE))
+    if not rows:
+        raise InputError(f"{path}: the file holds no table")
+    if not (numbered := [row for row in rows if any(map(is_number, row.cells))]):
+        raise source.error(rows[-1].line, "no row up to here has a cell that is a number")
+    shape = _Shape(numbered)
+    header, start = _find_header(source, rows, shape, options.get("header"))
+    if not (body := rows[start:]):
+        raise source.error(rows[-1].line, "there are no rows below the header")
+    names = _names(source, header, body, shape, options) if header else [""] * shape.width
+    lines, cells = _gather(source, itertools.chain(body, records), len(names))
+    columns = [
+        Column(j + 1, name, column)
+        for j, (name, column) in enumerate(zip(names, cells, strict=True))
+        if name or any(column) or (not header and j >= shape.margin)
+    ]
+    if (word := columns[0].cells[-1]).casefold().rstrip(":") in _SUMMARIES - set(columns[0].cells[:-1]):
+        raise source.error(
+            lines[-1], f"{word!r} looks like a summary of the rows; pass --set skip={lines[-1]}"
+        )
+    return Table(path, columns, lines, header is not None, source.separator, options)

@@ -1,0 +1,145 @@
+"""A table's cells as numbers and as labels. Every complaint names its line and column."""
+
+import re
+import reprlib
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from smoothcheck.core.errors import InputError, unknown
+from smoothcheck.core.tables.numerals import is_missing, is_number, parse_all, readings
+from smoothcheck.core.tables.options import Options
+from smoothcheck.core.types import Floats
+
+
+def fold(text: str) -> str:
+    """A name without its letter case, its spacing, and the way in which its accents are encoded."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+
+
+def label_key(label: str) -> tuple[float, str]:
+    """Equal for two spellings of one class, such as 1 and +1.0, or Yes and yes; ordered as classes are."""
+    return (next(iter(values.values())), "") if (values := readings(label)) else (np.inf, fold(label))
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    number: int
+    """Its place in the file, from 1."""
+    name: str
+    cells: list[str]
+
+    @property
+    def title(self) -> str:
+        return self.name or f"column {self.number}"
+
+    def __str__(self) -> str:
+        return f"column {self.number}" + (f" ({reprlib.repr(self.name)})" if self.name else "")
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    columns: list[Column]
+    lines: list[int]
+    """The line on which each row starts."""
+    has_header: bool
+    separator: str
+    options: Options
+
+    def error(self, row: int, column: Column, cause: str) -> InputError:
+        return InputError(f"{self.path}, line {self.lines[row]}, {column}: {cause}")
+
+    def find(self, name: str) -> Column:
+        """The column with this name, else with this name in any letter case, else with this number."""
+        for matches in (
+            [column for column in self.columns if column.name == name],
+            [column for column in self.columns if fold(column.title) == fold(name)],
+            [column for column in self.columns if str(column.number) == name.strip()],
+        ):
+            if len(matches) == 1:
+                return matches[0]
+            if matches:
+                numbers = " and ".join(str(column.number) for column in matches)
+                raise InputError(
+                    f"{self.path}: columns {numbers} are named {name!r}; give the number instead"
+                )
+        known = [" ".join(column.name.split()) or str(column.number) for column in self.columns]
+        raise InputError(f"{self.path}: {unknown('column', name, known)}")
+
+    def numbers(self, columns: Sequence[Column]) -> Floats:
+        """These columns as a matrix of finite numbers, all read with one decimal mark."""
+        decimal = self.options.get("decimal") or self._decimal(columns)
+        matrix = np.empty((len(self.lines), len(columns)))
+        for j, column in enumerate(columns):
+            matrix[:, j] = parse_all(column.cells, decimal)
+        if (bad := np.isnan(matrix)).any():
+            row, j = divmod(int(bad.argmax()), len(columns))
+            raise self.error(row, columns[j], self._why_no_number(row, columns[j], decimal))
+        return matrix
+
+    def _decimal(self, columns: Sequence[Column]) -> str:
+        """The mark of the first cell that has only one reading; 1,234 and 1.234 alone settle nothing."""
+        doubtful = None
+        for row in range(len(self.lines)):
+            for column in columns:
+                if "." in (cell := column.cells[row]) or "," in cell:
+                    if len(values := readings(cell)) == 1:
+                        return next(iter(values))
+                    if values and (doubtful is None or "," in cell):
+                        doubtful = (row, column, values)
+        if doubtful is None:
+            return "point"
+        row, column, values = doubtful
+        if "." in column.cells[row] and not self._may_group_with_points(columns):
+            return "point"
+        choices = " or ".join(f"{value:g} (--set decimal={mark})" for mark, value in values.items())
+        raise self.error(row, column, f"{column.cells[row]!r} may mean {choices}")
+
+    def _may_group_with_points(self, columns: Sequence[Column]) -> bool:
+        """Semicolons come with decimal commas; elsewhere it takes a column like 950, 1.200 to raise doubt."""
+        if self.separator in ",;":
+            return self.separator == ";"
+        return any(
+            any("." in cell for cell in column.cells) and any("." not in cell for cell in column.cells)
+            for column in columns
+        )
+
+    def _why_no_number(self, row: int, column: Column, decimal: str) -> str:
+        cell, shown = column.cells[row], reprlib.repr(column.cells[row])
+        if is_number(cell):
+            return f"{shown} is not a number with a decimal {decimal}; use one mark, named by --set decimal="
+        cause = f"{shown} is not a {'finite ' * is_missing(cell)}number" if cell else "the cell is empty"
+        if row == 0 and not self.has_header and not is_missing(cell) and any(map(is_number, column.cells)):
+            return f"{cause}; if this line is the header, pass --set header=true"
+        if any(map(is_number, column.cells)):
+            return f"{cause}; to leave the line out, pass --set skip={self.lines[row]}"
+        if re.search(r"\d[\s;|]+[-+.]?\d", cell):
+            return f"{cause}; if it is several cells, name what parts them with --set separator="
+        as_target = ", or --set target= if it is the label" if "positive" in self.options else ""
+        return f"{cause}; to leave the column out, pass --set ignore={column.number}{as_target}"
+
+    def classes(self, column: Column) -> tuple[list[str], list[int]]:
+        """The one or two labels of a column in order, as first spelt, and the class of each row."""
+        keys = {label: label_key(label) for label in dict.fromkeys(column.cells)}
+        spelling: dict[tuple[float, str], str] = {}
+        for label, key in keys.items():
+            if is_missing(label):
+                cause = f"{label!r} marks a missing label" if label else "the label is empty"
+                raise self.error(column.cells.index(label), column, cause)
+            spelling.setdefault(key, label)
+        if len(spelling) > 2:
+            counts = Counter(spelling[keys[label]] for label in column.cells)
+            first, second, third = (label for label, _ in counts.most_common(3))
+            raise self.error(
+                column.cells.index(third),
+                column,
+                f"a third class, {reprlib.repr(third)}, beside {reprlib.repr(first)} and "
+                f"{reprlib.repr(second)}; if the label is in another column, name it with --set target=",
+            )
+        order = sorted(spelling)
+        return [spelling[key] for key in order], [order.index(keys[label]) for label in column.cells]
