@@ -1,0 +1,102 @@
+"""What every HTML report shares: one offline file, escaped text, and figures as inline SVG.
+
+A report's template extends `base.html` and fills its blocks `title`, `lead` and `body`.
+"""
+
+import contextlib
+import functools
+import io
+import re
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from smoothcheck.core.errors import InputError
+from smoothcheck.core.storage import write_atomically
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+    from matplotlib.axes import Axes
+
+PALETTE = ("#2563a8", "#d9631e", "#1b8a6b", "#b03a78", "#7a5cc2", "#a68a0d", "#3a9cc4", "#6b7280")
+MUTED = "#667085"
+
+_SIGNATURE = b'<meta name="generator" content="smoothcheck">'
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "smoothcheck",
+    "font.size": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#98a2b3",
+    "axes.labelcolor": "#344054",
+    "axes.axisbelow": True,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "grid.color": "#eaecf0",
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "lines.linewidth": 1.8,
+    "lines.markersize": 4,
+}
+
+
+def svg(draw: Callable[["Axes"], object], width: float = 5.4, height: float = 3.6) -> Markup:
+    """What `draw(axes)` draws, as an `<svg>` element. Sizes are in inches.
+
+    Give `parse_math=False` to any text that holds a user's name, or `$...$` in it is typeset.
+    """
+    import matplotlib.style
+    from matplotlib.figure import Figure
+
+    style = _STYLE | {"axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE)}
+    with matplotlib.style.context(["default", style]), warnings.catch_warnings():
+        # The browser sets the text, in its own fonts.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(figsize=(width, height), layout="constrained")
+        draw(figure.add_subplot())
+        buffer = io.StringIO()
+        figure.savefig(buffer, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    text = _CONTROL.sub("", buffer.getvalue())
+    # Group ids would repeat from one figure to the next, and nothing refers to them.
+    return Markup(re.sub(r'<g id="[^"]*"', "<g", text[text.index("<svg") :]))
+
+
+@functools.cache
+def _environment() -> "Environment":
+    import jinja2
+
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("smoothcheck.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def render(template: str, **context: Any) -> str:
+    """The page made from a file in `templates/`. Everything but `svg`'s output is escaped."""
+    return _environment().get_template(template).render(context)
+
+
+def check_destination(path: Path) -> None:
+    """Refuses a path that holds anything but an earlier report. Call it before a long run, too."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder: name a file for the report, such as {path / 'report.html'}")
+    with contextlib.suppress(OSError):  # If it cannot be written either, the writing says why.
+        if not path.is_file() and path.exists():
+            raise InputError(f"{path} is not a regular file: name another file for the report")
+        with path.open("rb") as file:
+            if (start := file.read(512)) and _SIGNATURE not in start:
+                raise InputError(f"{path} exists and is not a smoothcheck report: name another file")
+
+
+def write_page(path: Path, html: str) -> None:
+    """Writes a page whole or not at all, and over nothing but an earlier report."""
+    check_destination(path)
+    write_atomically(path, html)
