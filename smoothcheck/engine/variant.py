@@ -112,7 +112,7 @@ class Variant:
     def run(self, arguments: list[Any], watch: Callable[[Any], None] | None = None) -> tuple[Any, int | None]:
         """The answer, and for a generator its number of steps. `watch` is shown each state.
 
-        Raises `Skip`, the `exception` violation for whatever else the variant raises, and what `watch` raises.
+        Raises `Skip`, what `watch` raises, or the `exception` violation for whatever else the variant raises.
         """
         split = self._positional
         keywords = dict(zip(self.takes[split:], arguments[split:], strict=True))

@@ -53,6 +53,9 @@ class Clock:
         self._compiling: list[float] = []
         self._follows_numba = False
 
+    def __reduce__(self) -> str:
+        return "clock"
+
     def start(self, slate: Slate) -> None:
         self.slate, self.strayed = slate, False
         if self not in sys.meta_path:
