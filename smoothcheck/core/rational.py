@@ -1,0 +1,24 @@
+"""Exact linear algebra for the regression references, on FLINT's rationals: `Fraction` is far slower."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def rationals(values: ArrayLike) -> Any:
+    """The same values, exactly: an object array, or one number for a scalar."""
+    from flint import fmpq
+
+    return np.frompyfunc(lambda value: fmpq(*value.as_integer_ratio()), 1, 1)(np.asarray(values, np.float64))
+
+
+def solve_exactly(A: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
+    """A solution of the consistent system A x = b. Unknowns that aren't needed are 0."""
+    from flint import fmpq_mat
+
+    reduced, rank = fmpq_mat(np.column_stack([A, b]).tolist()).rref()
+    x = rationals(np.zeros(A.shape[1]))
+    for row in reduced.tolist()[:rank]:
+        x[next(j for j, entry in enumerate(row) if entry)] = row[-1]
+    return x

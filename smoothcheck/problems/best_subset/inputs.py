@@ -1,0 +1,33 @@
+"""What `solve` and `reference` share: their input checks and their result."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from smoothcheck.core.errors import unknown
+from smoothcheck.core.inputs import as_count
+from smoothcheck.core.regression import as_data
+from smoothcheck.core.types import Floats, Ints, Result
+
+POWERS = {"l2": 2, "l1": 1}
+"""Each loss is the sum of the residuals' magnitudes to this power."""
+
+
+@dataclass(slots=True)
+class SubsetResult(Result):
+    lower_bound: float
+    """No subset has a lower loss. It equals `objective` when the status is `optimal`."""
+
+    @property
+    def support(self) -> Ints:
+        """The chosen columns, ascending."""
+        return np.flatnonzero(self.answer)
+
+
+def checked(X: Any, y: Any, s: Any, loss: Any) -> tuple[Floats, Floats, int]:
+    """The data, and s cut down to the most columns that can be independent."""
+    X, y = as_data(X, y)
+    if not isinstance(loss, str) or loss not in POWERS:
+        raise unknown("loss", loss, POWERS)
+    return X, y, min(as_count("s", s), *X.shape)

@@ -1,0 +1,44 @@
+"""The LASSO in exact arithmetic, by Lawson and Hanson's "Solving Least Squares Problems", chapter 23.
+
+The optimal residual is the point nearest to y whose correlation with every column is at most lam M / 2.
+That least-distance problem reduces to non-negative least squares, and its multipliers are h.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from smoothcheck.core.rational import rationals, solve_exactly
+from smoothcheck.problems.lasso.certificate import LassoResult
+from smoothcheck.problems.lasso.inputs import checked
+
+
+def _non_negative_least_squares(E: NDArray[Any], f: NDArray[Any]) -> tuple[NDArray[Any], int]:
+    """The u >= 0 that minimises |E u - f|, and the number of least-squares fits on the way."""
+    u, free, fits = rationals(np.zeros(E.shape[1])), [], 0
+    while (slope := (f - E @ u) @ E).max() > 0:
+        free.append(int(slope.argmax()))
+        while True:
+            fits += 1
+            fit = solve_exactly(E[:, free].T @ E[:, free], f @ E[:, free])
+            if (fit > 0).all():
+                u[free] = fit
+                break
+            step = min(old / (old - new) for old, new in zip(u[free], fit, strict=True) if new <= 0)
+            u[free] += (fit - u[free]) * step
+            free = [j for j in free if u[j] > 0]
+    return u, fits
+
+
+def reference(X: Any, y: Any, lam: float, *, tol: float = 1e-8) -> LassoResult:
+    """The exact optimum, rounded to floats at the very end. It meets every `tol`."""
+    X, y, lam = (rationals(value) for value in checked(X, y, lam))
+    rows, columns = X.shape
+    signed = np.hstack([X, -X])
+    excess = y @ signed - lam * rows / 2
+    u, fits = _non_negative_least_squares(np.vstack([signed, excess]), rationals([0] * rows + [1]))
+    h = (u[:columns] - u[columns:]) / (1 - excess @ u)
+    residual = y - X @ h
+    objective = residual @ residual / rows + lam * np.abs(h).sum()
+    return LassoResult(h.astype(float), "optimal", float(objective), fits, 0.0)
