@@ -66,6 +66,6 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/pip
 
 # okridge and python-tsp pin old dependencies, and run well on the current ones.
 $(VENV)/.peers: $(VENV)/.dev
-	$(INSTALL) --editable '.[peers]'
-	$(INSTALL) --no-deps okridge python-tsp
+	$(INSTALL) --editable '.[peers]' requests
+	$(INSTALL) --no-deps --ignore-requires-python okridge python-tsp
 	@touch $@

@@ -23,6 +23,10 @@ def duration(seconds: float) -> str:
     return f"{figure(seconds * scale)} {unit}"
 
 
+def megabytes(size: float) -> str:
+    return f"{figure(size / 1e6)} MB"
+
+
 def hardware() -> str:
     cpu = cpuinfo.get_cpu_info()
     vectors = [flag.upper() for flag in ("avx2", "avx512f") if flag in cpu.get("flags", ())]

@@ -3,16 +3,15 @@
 import argparse
 import importlib
 import json
-import multiprocessing
 import os
 import secrets
 import sys
 import traceback
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict
 
 import numpy as np
 
+from benchmarks.isolation import in_new_process
 from benchmarks.peers import harness, standings
 from benchmarks.tables import hardware
 from smoothcheck.problems import BUILT_IN
@@ -32,12 +31,6 @@ def _race(problem: str, seed: int, quick: bool) -> list[harness.Outcome]:
     except ModuleNotFoundError as error:
         print(f"{problem}: skipped the rest, as {error.name} is not installed", file=sys.stderr)
     return outcomes
-
-
-def _race_alone(problem: str, seed: int, quick: bool) -> list[harness.Outcome]:
-    """A process for each problem: OR-Tools and highspy each bring a HiGHS, and they clash."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_race, problem, seed, quick).result()
 
 
 def _arguments() -> argparse.Namespace:
@@ -62,7 +55,8 @@ def main() -> int:
     rows, crashed = [], []
     for problem in arguments.problems:
         try:
-            rows += standings.rows(_race_alone(problem, arguments.seed, arguments.quick))
+            # OR-Tools and highspy each bring a HiGHS, and the two clash in one process.
+            rows += standings.rows(in_new_process(_race, problem, arguments.seed, arguments.quick))
         except Exception:
             traceback.print_exc()
             crashed.append(problem)

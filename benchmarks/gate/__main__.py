@@ -1,0 +1,5 @@
+import sys
+
+from benchmarks.gate.command import main
+
+sys.exit(main())
