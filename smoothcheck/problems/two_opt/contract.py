@@ -1,0 +1,164 @@
+"""What a 2-OPT variant promises, of its answer and of each step."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from smoothcheck.core.answers import whole_vector
+from smoothcheck.core.errors import Violation
+from smoothcheck.core.jit import kernel
+from smoothcheck.core.options import Setting
+from smoothcheck.core.types import Instance, Ints
+from smoothcheck.problems.two_opt.exact import length_sign
+from smoothcheck.problems.two_opt.interface import Step
+from smoothcheck.problems.two_opt.metrics import CODES, ROUNDING, first_misfit, tour_length
+from smoothcheck.problems.two_opt.signs import NO_SWAP
+from smoothcheck.problems.two_opt.sweeps import best_swap
+
+CHECKS = {
+    "permutation": "the tour visits every point once",
+    "improving-swap": "no swap shortens the tour by more than tol",
+    "longer": "a variant that takes `tour` returns one that is no longer",
+    "step-swap": "each state of a generator is at most one swap from the last",
+    "step-longer": "no step makes the tour longer",
+    "step-gain": "the gain in a `Step` is the true change in length",
+}
+Edges = list[tuple[int, int]]
+_NEGLIGIBLE = 1e-3
+"""Gains below this share of the tolerance are not looked for."""
+
+
+def as_tour(answer: Any, n: int) -> Ints:
+    """The indices in an answer or a `Step`, or the `malformed` finding."""
+    return whole_vector(answer.tour if isinstance(answer, Step) else answer, n)
+
+
+def _permutation(answer: Any, n: int, setting: Setting) -> Ints | None:
+    """The tour; None if it repeats a point and the user has turned that check off."""
+    tour = as_tour(answer, n)
+    if (at := first_misfit(tour)) < 0:
+        return tour
+    if (outside := (tour < 0) | (tour >= n)).any():
+        at = int(outside.argmax())
+        raise Violation("malformed", f"entry {at} of the tour is {tour[at]}, outside 0 to {n - 1}")
+    if "permutation" in setting.skip:
+        return None
+    missing = np.setdiff1d(np.arange(n), tour)[0]
+    raise Violation("permutation", f"the tour repeats point {tour[at]} and never visits point {missing}")
+
+
+def edges_of(tour: Ints) -> Edges:
+    points = tour.tolist()
+    return list(zip(points, points[1:] + points[:1], strict=True))
+
+
+def _difference(instance: Instance, these: Edges, those: Edges) -> float:
+    """The length of these edges less that of those, in floats."""
+    item = instance["points"].item
+
+    def lengths(edges: Edges) -> Iterable[float]:
+        for a, b in edges:
+            dx, dy = item(a, 0) - item(b, 0), item(a, 1) - item(b, 1)
+            yield math.hypot(dx, dy) if instance["metric"] == "l2" else abs(dx) + abs(dy)
+
+    return math.fsum(lengths(these)) - math.fsum(lengths(those))
+
+
+def _exceeds(instance: Instance, these: Edges, those: Edges, margin: float) -> bool:
+    """Whether these edges are longer than as many others by more than the margin, exactly."""
+    ends = instance["points"][np.array([these, those]).swapaxes(0, 1)].ravel().tolist()
+    return length_sign(ends + [0.0] * 7 + [margin], instance["metric"] == "l2") > 0
+
+
+def _named(edges: Edges) -> str:
+    return " and ".join(f"{a}-{b}" for a, b in edges)
+
+
+def check(instance: Instance, answer: Any, setting: Setting) -> float:
+    """Raises `Violation`, or returns the largest gain left as a share of the tolerance."""
+    points, metric, tol = instance["points"], CODES[instance["metric"]], setting.tol
+    if (tour := _permutation(answer, len(points), setting)) is None:
+        return 0.0
+    closeness = 0.0
+    if "improving-swap" not in setting.skip:
+        swap = u, v, x, y = best_swap(points, metric, tour, _NEGLIGIBLE * tol)
+        if swap != NO_SWAP:
+            old, new = [(u, v), (x, y)], [(u, x), (v, y)]
+            gain = _difference(instance, old, new)
+            if gain > tol - 8 * ROUNDING and _exceeds(instance, old, new, tol):
+                amount = f"{gain:.3g}" if gain > tol else "a sliver more than tol"
+                message = f"replacing edges {_named(old)} gains {amount}"
+                raise Violation("improving-swap", message, {"swap": list(swap), "gain": gain})
+            closeness = min(max(gain / tol, 0.0), 1.0) if tol else 0.0
+    if "tour" in setting.takes and "longer" not in setting.skip:
+        start = instance["tour"]
+        before, after = tour_length(points, metric, start), tour_length(points, metric, tour)
+        if after - before > tol - len(tour) * ROUNDING * after and _exceeds(
+            instance, edges_of(tour), edges_of(start), tol
+        ):
+            message = f"the tour is {after:.6g} long, {after - before:.3g} more than the start"
+            raise Violation("longer", message, {"start": before, "length": after})
+    return closeness
+
+
+@kernel
+def _new_edges(old: Ints, new: Ints) -> tuple[int, int, int]:
+    """How many edges of `new` are not in `old`, and the positions at which the last two of them end."""
+    n, place = len(old), np.empty(len(old), np.int64)
+    for k in range(n):
+        place[old[k]] = k
+    count = first = second = 0
+    for k in range(n):
+        if 1 < abs(place[new[k]] - place[new[k - 1]]) < n - 1:
+            count, first, second = count + 1, second, k
+    return count, first, second
+
+
+def _changed(old: Ints, new: Ints) -> tuple[int, Edges]:
+    count, *positions = _new_edges(old, new)
+    return count, [(new.item(k - 1), new.item(k)) for k in positions]
+
+
+def _check_step(
+    instance: Instance, setting: Setting, number: int, old: Ints, new: Ints, claimed: Any
+) -> None:
+    count, added = _changed(old, new)
+    if count > 2 and "step-swap" not in setting.skip:
+        raise Violation("step-swap", f"step {number} replaces {count} edges, and a swap replaces 2")
+    removed, added = (_changed(new, old)[1], added) if count == 2 else (edges_of(old), edges_of(new))
+    gain = _difference(instance, removed, added)
+    rounding = 4 * len(added) * ROUNDING
+    if (
+        "step-longer" not in setting.skip
+        and -gain > setting.tol - rounding
+        and _exceeds(instance, added, removed, setting.tol)
+    ):
+        raise Violation("step-longer", f"step {number} makes the tour longer by {-gain:.3g}")
+    if claimed is None or "step-gain" in setting.skip:
+        return
+    try:
+        claimed = float(claimed)
+    except (TypeError, ValueError, OverflowError):
+        raise Violation("malformed", f"the gain of step {number} is {claimed!r}, not a number") from None
+    # The variant may have subtracted two whole lengths, so their rounding is allowed for.
+    if not abs(claimed - gain) <= setting.tol + len(new) ** 2 * ROUNDING + rounding:
+        message = f"step {number} reports a gain of {claimed:.9g}, but the tour gets shorter by {gain:.9g}"
+        raise Violation("step-gain", message, {"reported": claimed, "gain": gain})
+
+
+def watch(instance: Instance, setting: Setting) -> Callable[[Any], None]:
+    """The function that checks each state of a generator against the one before."""
+    last, number = None, 0
+
+    def see(state: Any) -> None:
+        nonlocal last, number
+        tour = _permutation(state, len(instance["points"]), setting)
+        if last is not None and tour is not None:
+            _check_step(
+                instance, setting, number, last, tour, state.gain if isinstance(state, Step) else None
+            )
+        last, number = tour, number + 1
+
+    return see

@@ -1,0 +1,48 @@
+"""Compares sums of distances in Python's integers: the last resort of the kernels and the contract."""
+
+from collections.abc import Sequence
+from math import isqrt
+
+
+def length_sign(ends: Sequence[float], euclidean: bool) -> int:
+    """The sign of |e0| - |e1| + |e2| - ..., where `ends` holds x, y, x', y' for each edge in turn."""
+    ratios = [value.as_integer_ratio() for value in ends]
+    scale = max(below for _, below in ratios)
+    whole = [above * (scale // below) for above, below in ratios]
+    offsets = [(whole[k] - whole[k + 2], whole[k + 1] - whole[k + 3]) for k in range(0, len(whole), 4)]
+    if euclidean:
+        return _roots_sign([((-1) ** k, dx * dx + dy * dy) for k, (dx, dy) in enumerate(offsets) if dx or dy])
+    total = sum((-1) ** k * (abs(dx) + abs(dy)) for k, (dx, dy) in enumerate(offsets))
+    return (total > 0) - (total < 0)
+
+
+def packed_length_sign(packed: bytes) -> int:
+    """`length_sign` as a kernel calls it: float64 values, of which the last says whether it is Euclidean."""
+    *ends, euclidean = memoryview(packed).cast("d")
+    return length_sign(ends, bool(euclidean))
+
+
+def _roots_sign(terms: list[tuple[int, int]]) -> int:
+    """The sign of the sum of sign * sqrt(square). Unless it is zero, enough binary places show it."""
+    places = 64
+    while True:
+        total = sum(sign * isqrt(square << 2 * places) for sign, square in terms)
+        if abs(total) > len(terms):
+            return 1 if total > 0 else -1
+        if places == 64 and _cancels(terms):
+            return 0
+        places *= 2
+
+
+def _cancels(terms: list[tuple[int, int]]) -> bool:
+    """Roots with irrational ratios are linearly independent, so each class of the others must sum to zero."""
+    totals: dict[int, int] = {}
+    for sign, square in terms:
+        for base in totals:
+            root = isqrt(product := base * square)
+            if root * root == product:
+                totals[base] += sign * root
+                break
+        else:
+            totals[square] = sign * square
+    return not any(totals.values())

@@ -1,0 +1,141 @@
+"""The adversary's instances: where the points lie, and which tour starts."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from smoothcheck.core.problem import Family
+from smoothcheck.core.types import Floats, Instance, Rng
+from smoothcheck.problems.two_opt import gadgets
+from smoothcheck.problems.two_opt.jitted import descend
+from smoothcheck.problems.two_opt.metrics import CODES
+from smoothcheck.problems.two_opt.square import confine
+
+Layout = Callable[[Rng, int], Floats]
+
+
+def _uniform(rng: Rng, n: int) -> Floats:
+    return rng.random((n, 2))
+
+
+def _lattice(rng: Rng, n: int) -> Floats:
+    """Steps such as 1/10 aren't exact in binary, so swaps that tie on paper differ by rounding."""
+    kind, coarseness = rng.random(2).tolist()
+    steps = 10 if kind < 0.25 else 1 + int(2 * coarseness * math.sqrt(n))
+    if kind < 0.8:
+        return np.floor(rng.random((n, 2)) * (steps + 1)) / steps
+    steps = math.isqrt(n - 1) + 1
+    return np.array(np.divmod(np.arange(n), steps)).T.copy() / steps
+
+
+def _collinear(rng: Rng, n: int) -> Floats:
+    kind, spacing, x, y, to_x, to_y = rng.random(6).tolist()
+    along = rng.random(n) if spacing < 0.7 else np.arange(n) / n
+    if kind < 0.5:
+        x, y, to_x, to_y = (
+            (0.0, y, 1.0, y) if kind < 0.2 else (x, 0.0, x, 1.0) if kind < 0.35 else (0, 0, 1, 1)
+        )
+    return _join(x + (to_x - x) * along, y + (to_y - y) * along)
+
+
+def _join(x: Floats, y: Floats) -> Floats:
+    points = np.empty((len(x), 2))
+    points[:, 0], points[:, 1] = x, y
+    return points
+
+
+def _repeat(rng: Rng, n: int, sites: int) -> Floats:
+    return rng.random((sites, 2)).take((rng.random(n) * sites).astype(np.int64), axis=0)
+
+
+def _duplicates(rng: Rng, n: int) -> Floats:
+    return _repeat(rng, n, 1 + int(rng.random() * n))
+
+
+def _clusters(rng: Rng, n: int) -> Floats:
+    count, tightness = rng.random(2).tolist()
+    width = 0.2 * 10 ** (-8 * tightness**2)
+    return (1 - width) * _repeat(rng, n, 2 + int(count**2 * (4 + math.sqrt(n)))) + width * rng.random((n, 2))
+
+
+def _near_ties(rng: Rng, n: int) -> Floats:
+    kind, scale = rng.random(2).tolist()
+    tied = (_lattice if kind < 0.6 else _collinear if kind < 0.8 else _duplicates)(rng, n)
+    return tied + 10 ** (-3 - 13 * scale) * (rng.random((n, 2)) - 0.5)
+
+
+def _tiny(rng: Rng, n: int) -> Floats:
+    scale, corner = rng.random(2).tolist()
+    width = 10 ** (-9 * scale)
+    return max(0.0, 1.5 * corner - 0.5) * (1 - width) + width * rng.random((n, 2))
+
+
+def _nested(rng: Rng, n: int) -> Floats:
+    return rng.random((n, 2)) * np.exp((-20 * rng.random() / n) * np.arange(n))[:, None]
+
+
+def _circle(rng: Rng, n: int) -> Floats:
+    """In order, or as a star polygon, in which nearly all edges cross."""
+    kind, stride, flatness = rng.random(3).tolist()
+    turn = math.tau / n * (1 if kind < 0.3 else (n - 1) / 2 if kind < 0.6 else stride * n)
+    angles = turn * np.arange(n)
+    return _join(0.5 + 0.5 * np.cos(angles), 0.5 + min(0.5, flatness) * np.sin(angles))
+
+
+def _started(layout: Layout) -> Callable[[Rng, int], Instance]:
+    """Adds a metric and a start: the points in their own order, in a random one, or from left to right."""
+
+    def build(rng: Rng, n: int) -> Instance:
+        points, tour = confine(layout(rng, n)), np.arange(n)
+        start, metric = divmod(16 * rng.random(), 2)
+        if start >= 4:
+            rng.shuffle(tour)
+        elif start == 3:
+            tour = points[:, 0].argsort(kind="stable")
+        return {"points": points, "tour": tour, "metric": "l1" if metric < 1 else "l2"}
+
+    return build
+
+
+def _nearly_done(rng: Rng, n: int) -> Instance:
+    """A 2-optimal tour with one swap undone. A variant that overlooks it has nothing else to fall back on."""
+    layout, metric, turn, place, length, kind = rng.random(6).tolist()
+    points = confine((_uniform if layout < 0.4 else _clusters if layout < 0.8 else _circle)(rng, n))
+    name = "l1" if metric < 0.5 else "l2"
+    # Ties in l2 are slow to settle, and a tour that is 2-optimal in l1 is nearly so in l2.
+    code = CODES[name if layout < 0.8 else "l1"]
+    tour = descend(points, code, np.arctan2(points[:, 0] - 0.5, points[:, 1] - 0.5).argsort(), "first").answer
+    cut = int(turn * n)
+    tour = np.concatenate((tour[cut:], tour[:cut]))
+    count = 2 + int(length * (n - 3)) if kind < 0.7 else 2
+    first = (0, 1, n - count, n - count - 1)[int(8 * place)] if place < 0.5 else int((2 * place - 1) * n)
+    if kind < 0.95:
+        tour[first : first + count] = tour[first : first + count][::-1]
+    return {"points": points[tour], "tour": np.arange(n), "metric": name}
+
+
+def _gadgets(metric: str) -> Family:
+    return Family(
+        f"gadgets-{metric}",
+        lambda rng, n: gadgets.instance(n, metric),
+        f"an improving sequence of 2^(n/8 + 3) - 14 swaps in {metric}",
+        sizes=gadgets.SIZES,
+        verbatim=True,
+    )
+
+
+FAMILIES = (
+    Family("uniform", _started(_uniform), "independent uniform points"),
+    Family("lattice", _started(_lattice), "points of a grid, with many tied swaps"),
+    Family("collinear", _started(_collinear), "points on a level, upright or slanted line"),
+    Family("duplicates", _started(_duplicates), "several points at each site"),
+    Family("clusters", _started(_clusters), "tight groups far apart, which fill any list of near neighbours"),
+    Family("near-ties", _started(_near_ties), "ties broken at a scale from 1e-3 to 1e-16"),
+    Family("tiny", _started(_tiny), "all points in one square of side 1 to 1e-9"),
+    Family("nested", _started(_nested), "points at every scale, closing in on a corner"),
+    Family("circle", _started(_circle), "points on an ellipse, in order or as a star"),
+    Family("nearly-done", _nearly_done, "2-optimal but for one swap, often at an end of the tour"),
+    _gadgets("l1"),
+    _gadgets("l2"),
+)
