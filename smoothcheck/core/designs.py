@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from smoothcheck.core.noise import in_range
+from smoothcheck.core.problem import Family
 from smoothcheck.core.regression import magnitudes, well_posed
-from smoothcheck.core.types import Floats, Rng
+from smoothcheck.core.types import Floats, Instance, Rng
 
 Data = tuple[Floats, Floats]
 Design = Callable[[Rng, int], Data]
@@ -169,3 +170,12 @@ def outliers(rng: Rng, columns: int) -> Data:
     X, y = gaussian(rng, columns)
     far = rng.random(len(y)) < 0.2
     return X, in_range(y + far * 10 * magnitudes(y) * rng.standard_normal(len(y)))
+
+
+def families(complete: Callable[[Rng, Floats, Floats], Instance]) -> list[Family]:
+    """A family for each design. `complete(rng, X, y)` makes the problem's instance of it."""
+
+    def family(name: str, design: Design) -> Family:
+        return Family(name, lambda rng, size: complete(rng, *design(rng, size)), design.__doc__ or "")
+
+    return [family(name, design) for name, design in DESIGNS.items()]

@@ -4,17 +4,22 @@ The promise is that columns are exactly dependent, or conditioned at most 1e8 af
 the optimum needs coefficients that floats cannot carry, and a correct variant would be blamed for it.
 """
 
+import sys
+from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from smoothcheck.core import exact
-from smoothcheck.core.errors import InputError
+from smoothcheck.core.errors import InputError, Violation
 from smoothcheck.core.inputs import as_floats, same_length
 from smoothcheck.core.noise import in_range, nudge
 from smoothcheck.core.types import Floats, Instance, Rng
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 CONDITION = 1e8
 EPSILON = 2.0**-52
@@ -165,9 +170,47 @@ def residual_error(X: Floats, y: Floats, h: Floats) -> Floats:
     return (len(h) + len(y) + 2) * EPSILON * (np.abs(X) @ np.abs(h) + np.abs(y))
 
 
+def residual_bounds(X: Floats, y: Floats, h: Floats) -> Floats:
+    """Upper bounds on the magnitudes of the true residuals, from floats alone."""
+    return np.abs(y - X @ h) + residual_error(X, y, h)
+
+
 def exact_residuals(X: Floats, y: Floats, h: Floats) -> tuple[NDArray[Any], Fraction]:
     """Python integers and their unit, whose product is y - X h exactly."""
     used = np.flatnonzero(h)
     data, e = exact.integers(np.column_stack([y, X[:, used]]))
     weights, f = exact.integers(np.append(1.0, -h[used]))
     return data @ weights, Fraction(1, 1 << (e + f))
+
+
+def _short(value: Fraction) -> float:
+    return float(min(value, Fraction(sys.float_info.max)))
+
+
+def judge_exactly(loss: Callable[[Floats], Fraction], h: Floats, rival: Floats, tol: float) -> float:
+    """Raises `suboptimal` if `rival` beats h by more than tol times the loss at 0; else the share used."""
+    got, better, at_zero = loss(h), loss(rival), loss(np.zeros(len(h)))
+    excess, allowed = got - better, Fraction(tol) * at_zero
+    if excess <= allowed:
+        return float(excess / allowed) if excess > 0 else 0.0
+    shown = f"h = ({', '.join(f'{value:.6g}' for value in rival)})" if len(h) <= 8 else "another h"
+    share = f", {_short(excess / at_zero):.3g} times the loss at h = 0" if at_zero else ""
+    raise Violation(
+        "suboptimal",
+        f"its objective is {_short(got):.6g}, but {shown} gets {_short(better):.6g}: "
+        f"lower by {_short(excess):.3g}{share}",
+        {"better": rival.tolist(), "objective": _short(got), "better_objective": _short(better)},
+    )
+
+
+def draw(axes: "Axes", instance: Instance, answer: Any, evidence: Mapping[str, Any]) -> None:
+    """The coefficients that came back beside better ones, each in units of its column's size."""
+    sizes = magnitudes(instance["X"])
+    places = np.arange(len(sizes))
+    bars = {"returned": answer, "better": evidence.get("better")}
+    shown = {label: np.ravel(h).astype(float) * sizes for label, h in bars.items() if h is not None}
+    for shift, (label, heights) in enumerate((shown or {"column size": sizes}).items()):
+        axes.bar(places + 0.4 * shift - 0.2 * (len(shown) > 1), heights, 0.4, label=label)
+    axes.set(xlabel="column", ylabel="coefficient x column size" if shown else "root mean square")
+    axes.locator_params(axis="x", integer=True)
+    axes.legend()

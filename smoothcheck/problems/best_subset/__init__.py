@@ -1,7 +1,22 @@
 """Best-subset regression, exact, for squared loss (DIRECT_2) and absolute loss (DIRECT_1)."""
 
 from smoothcheck.problems.best_subset.inputs import SubsetResult
+from smoothcheck.problems.best_subset.problem import PROBLEM
 from smoothcheck.problems.best_subset.reference import reference
 from smoothcheck.problems.best_subset.solver import solve
+from smoothcheck.problems.best_subset.thresholding import (
+    thresholded_least_squares,
+    thresholding_failure_bound,
+)
 
-__all__ = ["SubsetResult", "reference", "solve"]
+instances = PROBLEM.instances
+
+__all__ = [
+    "PROBLEM",
+    "SubsetResult",
+    "instances",
+    "reference",
+    "solve",
+    "thresholded_least_squares",
+    "thresholding_failure_bound",
+]

@@ -10,8 +10,8 @@ from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_number
 from smoothcheck.core.regression import in_units, rescale
 from smoothcheck.core.types import Floats
-from smoothcheck.problems.best_subset import deviations, squares
 from smoothcheck.problems.best_subset.inputs import POWERS, SubsetResult, checked
+from smoothcheck.problems.best_subset.jitted import deviations, squares
 
 TIME_LIMIT = 60.0
 MOST_CELLS = 2**28
@@ -45,7 +45,7 @@ def search(
     vectors, scales = rescale(X, y)
     state = squares.Search(vectors, s) if loss == "l2" else deviations.Search(vectors, s, free)
     while True:
-        effort -= state.advance(_SLICE)
+        effort -= state.advance(int(min(effort, _SLICE)))
         if state.depth < 0 or effort <= 0 or time.monotonic() >= deadline:
             break
     unit = float(scales[-1]) ** power

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smoothcheck.core.rational import rationals, solve_exactly
+from smoothcheck.core.regression import as_data
 from smoothcheck.problems.lasso.certificate import LassoResult
-from smoothcheck.problems.lasso.inputs import checked
+from smoothcheck.problems.lasso.inputs import as_lam
 
 
 def _non_negative_least_squares(E: NDArray[Any], f: NDArray[Any]) -> tuple[NDArray[Any], int]:
@@ -33,7 +34,7 @@ def _non_negative_least_squares(E: NDArray[Any], f: NDArray[Any]) -> tuple[NDArr
 
 def reference(X: Any, y: Any, lam: float, *, tol: float = 1e-8) -> LassoResult:
     """The exact optimum, rounded to floats at the very end. It meets every `tol`."""
-    X, y, lam = (rationals(value) for value in checked(X, y, lam))
+    X, y, lam = (rationals(value) for value in (*as_data(X, y), as_lam(lam)))
     rows, columns = X.shape
     signed = np.hstack([X, -X])
     excess = y @ signed - lam * rows / 2

@@ -7,12 +7,13 @@ import numpy as np
 
 from smoothcheck.core.errors import unknown
 from smoothcheck.core.inputs import as_count, as_number
-from smoothcheck.core.regression import in_units, rescale
+from smoothcheck.core.regression import as_data, in_units, rescale
 from smoothcheck.core.types import Floats
 from smoothcheck.problems.lasso import jitted, working_set
 from smoothcheck.problems.lasso.certificate import LassoResult, duality_gap
-from smoothcheck.problems.lasso.inputs import checked
+from smoothcheck.problems.lasso.inputs import as_lam
 
+TOL = 1e-8
 METHODS = ("active-set", "working-set")
 _ORDINARY = (1e-60, 1e60)
 """Where the working-set method, which doesn't rescale, is safe from overflow and underflow."""
@@ -44,7 +45,7 @@ def solve(
     y: Any,
     lam: float,
     *,
-    tol: float = 1e-8,
+    tol: float = TOL,
     method: str = "working-set",
     max_steps: int | None = None,
 ) -> LassoResult:
@@ -54,8 +55,8 @@ def solve(
     `working-set` hands over to `active-set` when it cannot close the gap, as at a tiny lam or on
     ill-conditioned columns. `max_steps` limits the steps of `active-set`.
     """
-    X, y, lam = checked(X, y, lam)
-    tol = as_number("tol", tol, 0, 1)
+    X, y = as_data(X, y)
+    lam, tol = as_lam(lam), as_number("tol", tol, 0, 1)
     if method not in METHODS:
         raise unknown("method", method, METHODS)
     if max_steps is not None:

@@ -1,0 +1,76 @@
+"""What a best-subset variant must do: use at most s columns, and come within tol of the least loss."""
+
+import functools
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from smoothcheck.core import answers, regression
+from smoothcheck.core.errors import InputError, Skip, Violation
+from smoothcheck.core.inputs import as_count
+from smoothcheck.core.options import Setting
+from smoothcheck.core.types import Floats, Instance, Rng
+from smoothcheck.problems.best_subset.families import supports
+from smoothcheck.problems.best_subset.inputs import POWERS
+from smoothcheck.problems.best_subset.solver import search
+
+_EFFORT = 10**8
+_LARGEST_L1 = 20_000
+"""Designs with more entries than this get squared loss, as the check would give up on absolute loss."""
+_L1_COST = 100
+"""A linear program costs a variant about this many least-squares fits."""
+
+
+def exact_loss(instance: Instance, h: Floats) -> Fraction:
+    residuals, unit = regression.exact_residuals(instance["X"], instance["y"], h)
+    power = POWERS[instance["loss"]]
+    return int((np.abs(residuals) ** power).sum()) * unit**power
+
+
+def objective(instance: Instance, answer: Any) -> float:
+    return float(exact_loss(instance, answers.vector(answer, instance["X"].shape[1])))
+
+
+def check(instance: Instance, answer: Any, setting: Setting) -> float:
+    X, y, s, power = instance["X"], instance["y"], instance["s"], POWERS[instance["loss"]]
+    h = answers.vector(answer, X.shape[1])
+    if (used := np.count_nonzero(h)) > s and "too-dense" not in setting.skip:
+        least = np.abs(h[h != 0]).min()
+        raise Violation(
+            "too-dense", f"{used} non-zeros where s = {s}; the smallest has magnitude {least:.3g}"
+        )
+    if "suboptimal" in setting.skip:
+        return 0.0
+    best = search(X, y, s, instance["loss"], effort=_EFFORT)
+    allowed = setting.tol * float((np.abs(y) ** power).sum())
+    with np.errstate(all="ignore"):
+        at_most = float((regression.residual_bounds(X, y, h) ** power).sum())
+    if at_most - best.lower_bound < allowed:
+        return max(at_most - best.lower_bound, 0.0) / allowed if allowed else 0.0
+    # In a wide design a few columns can break the promise about conditioning, unseen in the whole.
+    if not all(regression.well_posed(X[:, fit != 0]) for fit in (h, best.answer)) and X.shape[1] > len(X):
+        raise Skip("a chosen subset is conditioned past 1e8")
+    closeness = regression.judge_exactly(functools.partial(exact_loss, instance), h, best.answer, setting.tol)
+    if best.status != "optimal":
+        raise Skip("there are too many subsets to settle the optimum")
+    return closeness
+
+
+def dress(instance: Instance, setting: Setting, rng: Rng) -> Instance:
+    s, loss = setting.options["s"], setting.options["loss"]
+    if s is None and "s" not in setting.takes:
+        raise InputError("the variant doesn't take s: add that argument, or name its own with --set s=")
+    if loss is None:
+        either = "loss" in setting.takes and instance["X"].size <= _LARGEST_L1
+        loss = "l1" if either and rng.random() < 0.5 else "l2"
+    return instance | {"s": instance["s"] if s is None else as_count("s", s), "loss": loss}
+
+
+def repair(instance: Instance) -> Instance | None:
+    return regression.repair(instance) if instance["s"] >= 0 else None
+
+
+def hardness(instance: Instance) -> float:
+    count = min(supports(instance["X"].shape[1], instance["s"]), 10**300)
+    return float(count * (_L1_COST if instance["loss"] == "l1" else 1))

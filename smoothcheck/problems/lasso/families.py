@@ -1,0 +1,72 @@
+"""The shared regression designs with a lam for each, and the cases that are particular to the LASSO."""
+
+import numpy as np
+
+from smoothcheck.core import designs
+from smoothcheck.core.noise import LARGEST, SMALLEST
+from smoothcheck.core.problem import Family
+from smoothcheck.core.types import Floats, Instance, Rng
+
+
+def thresholds(X: Floats, y: Floats) -> Floats:
+    """For each column, the lam below which it would be used on its own. At the largest, h = 0."""
+    return np.abs(y @ X) * (2 / len(y))
+
+
+def lam_in_range(lam: float) -> float:
+    return min(max(float(lam), SMALLEST), LARGEST)
+
+
+def _instance(X: Floats, y: Floats, lam: float) -> Instance:
+    return {"X": X, "y": y, "lam": lam_in_range(lam)}
+
+
+def _with_lam(rng: Rng, X: Floats, y: Floats) -> Instance:
+    """Lam is set by any one column half of the time, so that small columns matter too."""
+    levels = thresholds(X, y)
+    level = levels.max() if rng.random() < 0.5 else levels[designs.between(rng, 0, len(levels) - 1)]
+    return _instance(X, y, float(f"{(level or 1.0) * 10 ** (0.05 - 3 * rng.random()):.2g}"))
+
+
+def _any_design(rng: Rng, size: int) -> designs.Data:
+    choices = list(designs.DESIGNS.values())
+    return choices[designs.between(rng, 0, len(choices) - 1)](rng, size)
+
+
+def _tiny_lam(rng: Rng, size: int) -> Instance:
+    X, y = _any_design(rng, size)
+    return _instance(X, y, (thresholds(X, y).max() or 1.0) * 10 ** -rng.uniform(3, 10))
+
+
+def _threshold(rng: Rng, size: int) -> Instance:
+    X, y = _any_design(rng, size)
+    factor = (1.0, 0.999, 0.99, 0.9, 0.5, 2.0)[designs.between(rng, 0, 5)]
+    return _instance(X, y, (thresholds(X, y).max() or 1.0) * factor)
+
+
+def _long_path(rng: Rng, size: int) -> Instance:
+    """Mairal and Yu's construction: each new column is too faint to enter until the old path has ended."""
+    X, last_kink = np.ones((1, 1)), 1.0
+    for count in range(1, size):
+        scale = last_kink / (2 * count + 2)
+        X = np.pad(X, (0, 1))
+        X[:, -1] = np.append(np.full(count, 2 * scale), scale)
+        inverse = np.linalg.inv(X)
+        fit = inverse.sum(axis=1)
+        kinks = fit / (inverse @ inverse.T @ np.sign(fit))
+        last_kink = kinks[kinks > 0].min()
+    return _instance(X, np.ones(size), last_kink / size)
+
+
+FAMILIES = [
+    *designs.families(_with_lam),
+    Family("tiny-lam", _tiny_lam, "Any design, with lam 1e-3 to 1e-10 of the least that gives h = 0."),
+    Family("threshold", _threshold, "Any design, with lam at or near the least that gives h = 0."),
+    Family(
+        "long-path",
+        _long_path,
+        "Mairal and Yu's design, whose path from h = 0 has (3^size + 1) / 2 segments.",
+        range(1, 9),
+        verbatim=True,
+    ),
+]
