@@ -1,17 +1,14 @@
 """Gives a table's columns their roles: index, features and target, or coordinates."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from smoothcheck.core.errors import InputError, unknown
+from smoothcheck.core.errors import InputError
 from smoothcheck.core.tables.layout import read_table
 from smoothcheck.core.tables.numerals import is_missing, is_number
 from smoothcheck.core.tables.options import Options
-from smoothcheck.core.tables.table import Column, Table, fold, label_key
+from smoothcheck.core.tables.table import Column, Table, fold
 from smoothcheck.core.types import Floats
 
 _UNNAMED = re.compile(r"|unnamed: \d+(\.\d+)?|\.\.\.1")
@@ -127,25 +124,10 @@ def read_regression(path: Path, options: Options) -> Dataset:
     return _dataset(table, features, target, values[:, :-1].copy(), values[:, -1].copy(), None)
 
 
-def class_signs(path: Path, labels: Sequence[str], positive: str | None) -> dict[str, int]:
-    """The sign of each of one or two ordered labels. A lone label is +1 unless it is a number up to 0."""
-    if positive is None:
-        lone_negative = len(labels) == 1 and label_key(labels[0])[0] <= 0
-        return {label: 1 if label == labels[-1] and not lone_negative else -1 for label in labels}
-    signs = {label: 1 if label_key(label) == label_key(positive) else -1 for label in labels}
-    if 1 not in signs.values():
-        raise InputError(f"{path}: {unknown('label', positive, labels)}")
-    return signs
-
-
 def read_classification(path: Path, options: Options) -> Dataset:
     """Numeric features and a label of one or two classes, as text or numbers."""
     table, features, target = _split(path, options)
-    X = table.numbers(features)
-    labels, members = table.classes(target)
-    signs = class_signs(path, labels, options.get("positive"))
-    y = np.array(list(signs.values()), dtype=np.float64)[members]
-    return _dataset(table, features, target, X, y, signs)
+    return _dataset(table, features, target, table.numbers(features), *table.signs(target))
 
 
 def read_points(path: Path, options: Options) -> Floats:

@@ -15,13 +15,15 @@ from smoothcheck.core.tables.numerals import is_missing, is_number, parse_all, r
 from smoothcheck.core.tables.options import Options
 from smoothcheck.core.types import Floats
 
+LabelKey = tuple[float, str]
+
 
 def fold(text: str) -> str:
     """A name without its letter case, its spacing, and the way in which its accents are encoded."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
 
 
-def label_key(label: str) -> tuple[float, str]:
+def _label_key(label: str) -> LabelKey:
     """Equal for two spellings of one class, such as 1 and +1.0, or Yes and yes; ordered as classes are."""
     return (next(iter(values.values())), "") if (values := readings(label)) else (np.inf, fold(label))
 
@@ -123,10 +125,10 @@ class Table:
         as_target = ", or --set target= if it is the label" if "positive" in self.options else ""
         return f"{cause}; to leave the column out, pass --set ignore={column.number}{as_target}"
 
-    def classes(self, column: Column) -> tuple[list[str], list[int]]:
-        """The one or two labels of a column in order, as first spelt, and the class of each row."""
-        keys = {label: label_key(label) for label in dict.fromkeys(column.cells)}
-        spelling: dict[tuple[float, str], str] = {}
+    def signs(self, column: Column) -> tuple[Floats, dict[str, int]]:
+        """A column of labels as +1 and -1, and the sign of each class under its first spelling."""
+        keys = {label: _label_key(label) for label in dict.fromkeys(column.cells)}
+        spelling: dict[LabelKey, str] = {}
         for label, key in keys.items():
             if is_missing(label):
                 cause = f"{label!r} marks a missing label" if label else "the label is empty"
@@ -135,11 +137,18 @@ class Table:
         if len(spelling) > 2:
             counts = Counter(spelling[keys[label]] for label in column.cells)
             first, second, third = (label for label, _ in counts.most_common(3))
-            raise self.error(
-                column.cells.index(third),
-                column,
-                f"a third class, {reprlib.repr(third)}, beside {reprlib.repr(first)} and "
-                f"{reprlib.repr(second)}; if the label is in another column, name it with --set target=",
-            )
-        order = sorted(spelling)
-        return [spelling[key] for key in order], [order.index(keys[label]) for label in column.cells]
+            hint = "; if the label is in another column, name it with --set target=" * (len(self.columns) > 1)
+            shown = f"{reprlib.repr(third)}, beside {reprlib.repr(first)} and {reprlib.repr(second)}"
+            raise self.error(column.cells.index(third), column, f"a third class, {shown}{hint}")
+        positive = self._positive(spelling)
+        y = np.array([1.0 if keys[label] == positive else -1.0 for label in column.cells])
+        return y, {spelling[key]: 1 if key == positive else -1 for key in sorted(spelling)}
+
+    def _positive(self, spelling: dict[LabelKey, str]) -> LabelKey | None:
+        """The class that the user names, or else the last; none if the only label is a number up to 0."""
+        if (named := self.options.get("positive")) is None:
+            last = max(spelling)
+            return None if len(spelling) == 1 and last[0] <= 0 else last
+        if _label_key(named) not in spelling:
+            raise InputError(f"{self.path}: {unknown('label', named, spelling.values())}")
+        return _label_key(named)

@@ -1,0 +1,80 @@
+"""`solve` and `--around` on a user's table or svmlight file."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from smoothcheck.core.errors import InputError
+from smoothcheck.core.noise import in_range
+from smoothcheck.core.options import Setting
+from smoothcheck.core.tables import Dataset, read_classification
+from smoothcheck.core.types import Instance
+from smoothcheck.problems.perceptron.call import LARGEST_ENTRY
+from smoothcheck.problems.perceptron.certificate import MAX_SUPPORT, Overlap, settle
+from smoothcheck.problems.perceptron.jitted import solve
+from smoothcheck.problems.perceptron.margins import LEAST_MARGIN, best_separator, unit
+from smoothcheck.problems.perceptron.standardise import Hyperplane, Standardised
+from smoothcheck.problems.perceptron.svmlight import is_svmlight, read_svmlight
+
+_UPDATES = 100_000
+_ENTRIES_SCANNED = 2 * 10**9
+
+
+def _load(path: Path, setting: Setting) -> tuple[Dataset, Standardised]:
+    dataset = (read_svmlight if is_svmlight(path) else read_classification)(path, setting.options)
+    if (huge := np.abs(dataset.X).max(axis=0) > LARGEST_ENTRY).any():
+        name = dataset.features[huge.argmax()]
+        raise InputError(f"{path}: {name} has a value past the limit of {LARGEST_ENTRY:g} in magnitude")
+    return dataset, Standardised(dataset.X, dataset.y)
+
+
+def _allowance(data: Standardised, rule: str) -> int:
+    """The updates after which the perceptron hands over. Two rules may scan every row for each of them."""
+    return _UPDATES if rule == "cyclic" else min(_UPDATES, _ENTRIES_SCANNED // data.Z.size)
+
+
+def _verdict(proof: Hyperplane | Overlap | None) -> dict[str, Any]:
+    if isinstance(proof, Hyperplane):
+        answer = proof.coefficients.tolist()
+        return {"status": "separated", "objective": 0, "answer": answer, "intercept": proof.intercept}
+    nothing = {"objective": None, "answer": None, "intercept": None}
+    if proof is None:
+        reason = (
+            f"no proof within the limits: it would need over {MAX_SUPPORT} rows, "
+            "or the classes come closer than float64 can tell"
+        )
+        return {"status": "undecided", **nothing, "reason": reason}
+    weights = [str(weight) for weight in proof.weights.values()]
+    return {
+        "status": "infeasible",
+        **nothing,
+        "certificate": {"rows": list(proof.weights), "weights": weights},
+    }
+
+
+def solve_file(path: Path, setting: Setting) -> dict[str, Any]:
+    """The perceptron on the standardised table; where it doesn't finish, a certificate either way."""
+    dataset, data = _load(path, setting)
+    rule, cap = setting.options["rule"], setting.options["max_updates"]
+    run = solve(
+        unit(data.rows), data.y, rule=rule, max_updates=_allowance(data, rule) if cap is None else cap
+    )
+    plane = data.separator(run.answer)
+    return _verdict(plane or settle(data)) | {
+        "steps": run.steps,
+        "method": "perceptron" if plane else "nearest point",
+        "features": dataset.features,
+        "target": dataset.target,
+        "classes": dataset.classes,
+        "ignored": dataset.ignored,
+    }
+
+
+def read(path: Path, setting: Setting) -> Instance:
+    """The standardised table with its intercept column, at unit length."""
+    _, data = _load(path, setting)
+    X = in_range(unit(data.rows))
+    if (separator := best_separator(X * data.y[:, None])) is None:
+        raise InputError(f"{path}: the classes are not separable with a margin of {LEAST_MARGIN:g} or more")
+    return {"X": X, "y": data.y, "separator": separator}

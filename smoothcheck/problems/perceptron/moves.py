@@ -1,0 +1,93 @@
+"""Noise, breeding and shrinking: changes to an instance that keep its rows unit and its margin."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from smoothcheck.core.noise import LARGEST, in_range, nudge
+from smoothcheck.core.types import Floats, Instance, Rng
+from smoothcheck.problems.perceptron.margins import (
+    FLOOR,
+    best_separator,
+    lengths,
+    planted_margins,
+    signed_rows,
+    unit,
+)
+
+_UNIT = 2.0**-49
+"""How far from 1 the length of a unit row may be, by rounding."""
+_REDRAWS = 60
+_BRED_MARGIN = 1e-3
+"""Breeding for steps would otherwise end at the least margin, where one case takes 10^8 updates."""
+_FEW_ROWS = 8
+
+
+def perturb(instance: Instance, sigma: float, rng: Rng) -> Instance | None:
+    """The lecture's model: Gaussian noise, then labels from the planted separator, then unit length.
+
+    A row that lands within the least margin of the hyperplane is drawn again.
+    """
+    centres, separator = instance["X"], instance["separator"]
+    X = unit(centres + rng.normal(0, sigma, centres.shape))
+    for _ in range(_REDRAWS):
+        heights = X @ separator
+        if not (close := np.abs(heights) < 1.0001 * FLOOR).any():
+            return {"X": in_range(X), "y": np.sign(heights), "separator": separator}
+        X[close] = unit(centres[close] + rng.normal(0, sigma, (close.sum(), len(separator))))
+    return None
+
+
+def repair(instance: Instance) -> Instance | None:
+    """Restores unit rows and labels of +-1, and finds a new separator if the old one no longer serves."""
+    X, y, separator = in_range(instance["X"]), instance["y"], instance["separator"]
+    if not X.size or not y.all() or not 0 < (sizes := lengths(X)).min() <= sizes.max() < LARGEST:
+        return None
+    if (off := np.abs(sizes - 1) > _UNIT).any():
+        X[off] = in_range(unit(X[off]))
+    if abs((size := lengths(separator)) - 1) > _UNIT and size > 0:
+        separator = unit(separator)
+    mended = {"X": X, "y": np.sign(y), "separator": separator}
+    if not planted_margins(mended).min() >= FLOOR:
+        mended["separator"] = best_separator(signed_rows(mended))
+    return None if mended["separator"] is None else mended
+
+
+def mutate(instance: Instance, rng: Rng) -> Instance | None:
+    """Moves, copies or swaps a row under the same separator, which labels the rows anew."""
+    X, separator = nudge(instance["X"], rng), instance["separator"]
+    if not lengths(X).min() > 0:
+        return None
+    moved = (instance["X"] != X).any(axis=1)
+    X[moved] = in_range(unit(X[moved]))
+    heights = X @ separator
+    if np.abs(heights).min() < min(_BRED_MARGIN, planted_margins(instance).min()):
+        return None
+    return {"X": X, "y": np.sign(heights), "separator": separator}
+
+
+def _on_axis(row: Floats) -> Floats:
+    return np.where(np.arange(len(row)) == np.abs(row).argmax(), np.sign(row), 0.0)
+
+
+def simplify(instance: Instance) -> Iterator[Instance]:
+    """Turns the rows so that the first ones lie along the axes, then moves single rows onto an axis.
+
+    Turning keeps every angle and so the whole run, with no more columns than rows. Each proposal has
+    fewer non-zero entries than the instance, so they run out.
+    """
+    X, separator = instance["X"], instance["separator"]
+    basis, _ = np.linalg.qr(X.T)
+    turned = in_range(X @ basis)
+    if np.count_nonzero(turned) < np.count_nonzero(X):
+        for sign in (np.sign(turned[0, 0]), -np.sign(turned[0, 0])):
+            yield instance | {"X": in_range(sign * turned), "separator": sign * separator @ basis}
+    for i, row in enumerate(X[:_FEW_ROWS]):
+        if np.count_nonzero(row) > 1:
+            yield instance | {"X": np.vstack([X[:i], _on_axis(row), X[i + 1 :]])}
+
+
+def hardness(instance: Instance) -> float:
+    """An upper bound on 1 / gamma^2, from the least planted margin or from the second least (claim B7)."""
+    margins = np.sort(planted_margins(instance))
+    return 1.0 if len(margins) == 1 else max(1.0, float(min(1 / margins[0] ** 2, 9 / margins[1] ** 2)))
