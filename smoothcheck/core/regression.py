@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from smoothcheck.core import exact
 from smoothcheck.core.errors import InputError, Violation
-from smoothcheck.core.inputs import as_floats, same_length
+from smoothcheck.core.inputs import as_floats, as_layout, same_length
 from smoothcheck.core.noise import in_range, nudge
 from smoothcheck.core.types import Floats, Instance, Rng
 
@@ -32,13 +32,19 @@ _NORMS = (1e-153, 1e153)
 """Squares of norms in this range are ordinary floats."""
 
 
-def as_data(X: Any, y: Any) -> tuple[Floats, Floats]:
-    """A caller's design and target, checked."""
-    X, y = as_floats("X", X, 2), as_floats("y", y, 1)
+def as_shaped(X: Any, y: Any) -> tuple[Floats, Floats]:
+    """A caller's design and target, checked but for the values of X, which may stay in Fortran order."""
+    by_columns = type(X) is np.ndarray and X.ndim == 2 and X.flags.f_contiguous
+    X, y = as_layout("X", X.T, 2).T if by_columns else as_layout("X", X, 2), as_floats("y", y, 1)
     if not X.size:
         raise InputError(f"X must have at least one row and one column, but has shape {X.shape}")
     same_length("y", len(y), "rows of X", len(X))
     return X, y
+
+
+def as_data(X: Any, y: Any) -> tuple[Floats, Floats]:
+    """A caller's design and target, checked and in C order."""
+    return as_shaped(as_floats("X", X, 2), y)
 
 
 def rescale(X: Floats, y: Floats) -> tuple[Floats, Floats]:

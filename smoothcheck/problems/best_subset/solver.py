@@ -37,7 +37,7 @@ def search(
     deadline, power = time.monotonic() + seconds, POWERS[loss]
     rows, columns = X.shape
     s = min(s, rows, columns - free)
-    if (cells := s * columns * (min(rows, columns) if loss == "l2" else rows)) > MOST_CELLS:
+    if (cells := s * columns * (min(rows, 3 * columns) if loss == "l2" else rows)) > MOST_CELLS:
         raise InputError(
             f"choosing {s} of {columns} columns on {rows} rows needs {cells:.2g} numbers in memory, "
             f"and the limit is {MOST_CELLS:.2g}: lower s or drop columns"

@@ -1,9 +1,17 @@
-"""The input check that is particular to the LASSO."""
+"""What `solve` and `reference` share: the check of lam, and their result."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_number
+from smoothcheck.core.types import Result
+
+
+@dataclass(slots=True)
+class LassoResult(Result):
+    gap: float
+    """The objective is at most this far above the optimum."""
 
 
 def as_lam(lam: Any) -> float:

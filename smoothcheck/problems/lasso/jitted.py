@@ -12,6 +12,7 @@ from smoothcheck.core.types import Floats, Ints
 ROUNDING = 2e-14
 """The error allowed in a correlation, as a share of the two vectors' norms."""
 _DEPENDENT = 1e-13
+_OVERSHOOT = 1.35
 _VECTORISE = {"reassoc", "contract"}
 
 
@@ -190,44 +191,63 @@ def _clear_inactive(sign: Floats, active: Ints, size: int, spare: Floats) -> Non
         sign[active[k]] = spare[k]
 
 
+@kernel(fastmath=_VECTORISE)
+def objective_and_gap(
+    h: Floats, residual: Floats, dual: Floats, slope: Floats, penalty: Floats, allowance: float
+) -> tuple[float, float]:
+    """The objective, and the duality gap at `dual` once that is shrunk to be feasible.
+
+    `slope` is X' dual, and may exceed the penalty by `allowance`, its rounding error. The gap is summed
+    from terms that are each non-negative, so it doesn't suffer the cancellation of primal minus dual.
+    """
+    shrink, objective, gap = 1.0, _dot(residual, residual) / 2, 0.0
+    for j in range(len(h)):
+        if shrink * abs(slope[j]) > penalty[j] + allowance:
+            shrink = (penalty[j] + allowance) / abs(slope[j])
+    for i in range(len(dual)):
+        gap += (residual[i] - shrink * dual[i]) ** 2 / 2
+    for j in range(len(h)):
+        objective += penalty[j] * abs(h[j])
+        gap += abs(penalty[j] * abs(h[j]) - shrink * h[j] * slope[j])
+    return objective, gap
+
+
 @inner
-def _gram_gap(start: Floats, slope: Floats, h: Floats, penalty: float, energy: float) -> float:
-    """The relative duality gap, from the correlations of the columns with y and with the residual."""
+def _relative_gap(slope: Floats, h: Floats, penalty: float, squares: float) -> float:
+    """The gap as a share of the objective, when the residual is known only by its sum of squares."""
     largest, norm = penalty, 0.0
     for j in range(len(h)):
         largest = abs(slope[j]) if abs(slope[j]) > largest else largest
         norm += abs(h[j])
-    shrink, paid = penalty / largest, _dot(h, slope)
-    squares = energy - _dot(h, start) - paid
-    return ((1 - shrink) ** 2 * squares / 2 + penalty * norm - shrink * paid) / (squares / 2 + penalty * norm)
+    shrink = penalty / largest
+    gap = (1 - shrink) ** 2 * squares / 2 + penalty * norm - shrink * _dot(h, slope)
+    return gap / (squares / 2 + penalty * norm)
 
 
 @kernel(fastmath=_VECTORISE)
 def descend(
-    gram: Floats,
-    start: Floats,
-    slope: Floats,
-    h: Floats,
-    penalty: float,
-    energy: float,
-    tol: float,
-    most: int,
-) -> tuple[int, bool]:
-    """Cyclic coordinate descent on the leading block of a Gram matrix: the sweeps, and whether tol was met.
+    gram: Floats, slope: Floats, h: Floats, penalty: float, squares: float, tol: float, most: int
+) -> tuple[int, float]:
+    """Cyclic coordinate descent on a Gram matrix, until the gap is within tol or `most` sweeps are done.
 
-    `start` is X'y, `energy` is y'y, and `slope`, which is X'(y - X h), is kept up to date along with h.
+    Keeps h, `slope` = X'(y - X h) and the residual's sum of `squares` up to date, and returns the sweeps
+    and that sum. After the first sweeps each move overshoots, which cuts their number severalfold.
     """
     for sweep in range(most):
         poll()
+        stretch = 1.0 if sweep < 3 else _OVERSHOOT
         for j in range(len(h)):
-            pull = slope[j] + gram[j, j] * h[j]
+            pull, new = slope[j] + gram[j, j] * h[j], 0.0
             if abs(pull) > penalty:
                 new = (pull - penalty if pull > 0 else pull + penalty) / gram[j, j]
-            else:
-                new = 0.0
+                further = h[j] + stretch * (new - h[j])
+                new = further if further * new > 0 and h[j] * new > 0 else new
             if new != h[j]:
-                _add(slope, h[j] - new, gram[j])
+                move = new - h[j]
+                squares -= move * (2 * slope[j] - move * gram[j, j])
+                for k in range(len(h)):
+                    slope[k] -= move * gram[j, k]
                 h[j] = new
-        if _gram_gap(start, slope, h, penalty, energy) <= tol:
-            return sweep + 1, True
-    return most, False
+        if _relative_gap(slope, h, penalty, squares) <= tol:
+            return sweep + 1, squares
+    return most, squares

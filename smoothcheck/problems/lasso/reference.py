@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from smoothcheck.core.rational import rationals, solve_exactly
 from smoothcheck.core.regression import as_data
-from smoothcheck.problems.lasso.certificate import LassoResult
-from smoothcheck.problems.lasso.inputs import as_lam
+from smoothcheck.problems.lasso.inputs import LassoResult, as_lam
 
 
 def _non_negative_least_squares(E: NDArray[Any], f: NDArray[Any]) -> tuple[NDArray[Any], int]:

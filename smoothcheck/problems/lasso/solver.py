@@ -7,11 +7,10 @@ import numpy as np
 
 from smoothcheck.core.errors import unknown
 from smoothcheck.core.inputs import as_count, as_number
-from smoothcheck.core.regression import as_data, in_units, rescale
+from smoothcheck.core.regression import as_data, as_shaped, in_units, rescale
 from smoothcheck.core.types import Floats
 from smoothcheck.problems.lasso import jitted, working_set
-from smoothcheck.problems.lasso.certificate import LassoResult, duality_gap
-from smoothcheck.problems.lasso.inputs import as_lam
+from smoothcheck.problems.lasso.inputs import LassoResult, as_lam
 
 TOL = 1e-8
 METHODS = ("active-set", "working-set")
@@ -31,13 +30,23 @@ def by_active_set(X: Floats, y: Floats, lam: float, tol: float, max_steps: int |
     steps = jitted.active_set(vectors, penalty, limit, h, dual)
     residual = vectors[-1] - h @ vectors[:-1]
     allowance = jitted.ROUNDING * math.sqrt(dual @ dual) + 1e-300
-    gap = duality_gap(h, residual, dual, vectors[:-1] @ dual, penalty, allowance)
-    objective = float(residual @ residual / 2 + penalty @ np.abs(h))
+    objective, gap = jitted.objective_and_gap(h, residual, dual, vectors[:-1] @ dual, penalty, allowance)
     certified = gap <= tol * float(vectors[-1] @ vectors[-1]) / 2
     back = unit * unit / rows * 2
     return LassoResult(
         in_units(h, scales), "optimal" if certified else "undecided", objective * back, steps, gap * back
     )
+
+
+def _by_working_set(X: Floats, y: Floats, lam: float, tol: float) -> LassoResult | None:
+    """None also if X isn't finite. X'y shows that for free, unless BLAS skips a row where y is 0."""
+    if not y.all():
+        as_data(X, y)
+    with np.errstate(all="ignore"):
+        slope, low, high = y @ X, *_ORDINARY
+        if low < lam < high and low < y @ y < high and slope @ slope < high**2:
+            return working_set.solve(X, y, slope, lam, tol)
+    return None
 
 
 def solve(
@@ -55,14 +64,12 @@ def solve(
     `working-set` hands over to `active-set` when it cannot close the gap, as at a tiny lam or on
     ill-conditioned columns. `max_steps` limits the steps of `active-set`.
     """
-    X, y = as_data(X, y)
     lam, tol = as_lam(lam), as_number("tol", tol, 0, 1)
     if method not in METHODS:
         raise unknown("method", method, METHODS)
     if max_steps is not None:
         max_steps = as_count("max_steps", max_steps)
-    if method == "working-set" and _ORDINARY[0] < lam < _ORDINARY[1]:
-        with np.errstate(all="ignore"):
-            if _ORDINARY[0] < y @ y < _ORDINARY[1] and (result := working_set.solve(X, y, lam, tol)):
-                return result
-    return by_active_set(X, y, lam, tol, max_steps)
+    X, y = as_shaped(X, y)
+    if method == "working-set" and (result := _by_working_set(X, y, lam, tol)):
+        return result
+    return by_active_set(*as_data(X, y), lam, tol, max_steps)

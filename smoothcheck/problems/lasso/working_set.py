@@ -1,45 +1,57 @@
 """The quick method: solve on a few columns through their Gram matrix, add those that want in, repeat.
 
-A Gram matrix squares the condition number, so this may fail to close the gap. It then says so.
+The Gram matrix only steers. Each round starts from the true residual in double precision, and ends with
+the true duality gap, so on large data it is kept in single precision, which halves the main cost. It also
+squares the condition number, so the gap may fail to close. The method then gives up.
 """
+
+import math
 
 import numpy as np
 
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.lasso import jitted
-from smoothcheck.problems.lasso.certificate import LassoResult, duality_gap
+from smoothcheck.problems.lasso.inputs import LassoResult
 
-_FIRST_COLUMNS = 64
+_FIRST_COLUMNS = 96
 _MOST_COLUMNS = 8192
 _MOST_ROUNDS = 40
-_MOST_NEWTON_STEPS = 40
+_MOST_IDLE_ROUNDS = 3
+"""Rounds that add no column, and only correct for rounding error."""
+_NEWTON_STEPS = {np.float32: 8, np.float64: 40}
+_LARGE = 100_000
+_ROUGH = 1e-2
 _DAMPING = 1e-10
 
 
 class _WorkingSet:
     """The chosen columns, their Gram matrix and their coefficients."""
 
-    def __init__(self, X: Floats, y: Floats, penalty: float) -> None:
-        self.X, self.y, self.penalty = X, y, penalty
-        self.energy = float(y @ y)
-        self.columns = np.empty(0, np.int64)
+    def __init__(self, X: Floats, y: Floats, penalty: float, precision: type) -> None:
+        self.X, self.y, self.penalty, self.precision = X, y, penalty, precision
+        self.columns, self.h = np.empty(0, np.int64), np.empty(0)
         self.blocks: list[Floats] = []
-        self.gram, self.start, self.h = np.empty((0, 0)), np.empty(0), np.empty(0)
+        self.rounded: list[Floats] = []
         self.sweeps = 0
 
     def add(self, columns: Ints) -> None:
-        block = self.X if len(columns) == self.X.shape[1] else self.X.take(columns, axis=1)
-        old, size = len(self.h), len(self.h) + len(columns)
-        gram = np.empty((size, size))
-        gram[:old, :old], gram[old:, old:] = self.gram, block.T @ block
+        X, old, size = self.X, len(self.h), len(self.h) + len(columns)
+        if len(columns) == X.shape[1]:
+            block = X
+        else:
+            block = X[:, columns] if X.flags.f_contiguous else X.take(columns, axis=1)
+        rounded: Floats = block.astype(self.precision, copy=False)
         if old:
-            gram[:old, old:] = np.concatenate([earlier.T @ block for earlier in self.blocks])
+            gram: Floats = np.empty((size, size), self.precision)
+            gram[:old, :old], gram[old:, old:] = self.gram, rounded.T @ rounded
+            gram[:old, old:] = np.concatenate([earlier.T @ rounded for earlier in self.rounded])
             gram[old:, :old] = gram[:old, old:].T
-        self.gram = gram
+            self.columns, self.h = np.append(self.columns, columns), np.append(self.h, np.zeros(len(columns)))
+        else:
+            gram, self.columns, self.h = rounded.T @ rounded, columns, np.zeros(size)
+        self.gram: Floats = gram
         self.blocks.append(block)
-        self.columns = np.concatenate([self.columns, columns])
-        self.start = np.concatenate([self.start, self.y @ block])
-        self.h = np.concatenate([self.h, np.zeros(len(columns))])
+        self.rounded.append(rounded)
 
     def residual(self) -> Floats:
         residual, first = self.y, 0
@@ -48,40 +60,42 @@ class _WorkingSet:
             first += block.shape[1]
         return residual
 
-    def optimise(self, tol: float) -> bool:
+    def optimise(self, slope: Floats, squares: float, tol: float) -> bool:
         """Coordinate descent, with a Newton step whenever the sweeps have cost about as much as one."""
-        for _ in range(_MOST_NEWTON_STEPS):
-            slope = self.start - self.gram @ self.h
-            sweeps, done = jitted.descend(
-                self.gram, self.start, slope, self.h, self.penalty, self.energy, tol, 40 + len(self.h) // 16
-            )
+        # That cost is the factorisation's on many columns, and the interpreter's on few.
+        most = 60 + len(self.h) // 16 + 6000 // (len(self.h) + 20)
+        for _ in range(_NEWTON_STEPS[self.precision]):
+            sweeps, squares = jitted.descend(self.gram, slope, self.h, self.penalty, squares, tol, most)
             self.sweeps += sweeps
-            if done:
-                return True
-            self._newton_step(slope)
+            if sweeps < most or not math.isfinite(squares):
+                return sweeps < most
+            move = self._newton_move(slope)
+            change = move @ self.gram
+            squares -= float(move @ (2 * slope - change))
+            self.h, slope = self.h + move, slope - change
         return False
 
-    def _newton_step(self, slope: Floats) -> None:
-        """Moves toward the best h with the present signs, holding at zero the entries that would cross it."""
+    def _newton_move(self, slope: Floats) -> Floats:
+        """Toward the best h with the present signs, holding at zero the entries that would cross it."""
         from scipy.linalg.lapack import dposv
 
-        support = np.flatnonzero(self.h)
+        move, support = np.zeros(len(self.h)), np.flatnonzero(self.h)
         if not len(support):
-            return
-        h, gram = self.h[support], self.gram.take(support, axis=0).take(support, axis=1)
+            return move
+        h, gram = self.h[support], self.gram.take(support, axis=0).take(support, axis=1).astype(np.float64)
         pull = slope[support] - self.penalty * np.sign(h)
-        # Damping bends only the direction, for dependent columns; the true objective judges the step.
-        _, direction, singular = dposv((gram + np.diag(_DAMPING * gram.diagonal())).T, pull, overwrite_a=True)
-        if singular:
-            return
+        # Damping bends only the direction, for dependent columns; the objective itself judges the move.
+        damping = max(_DAMPING, 20 * float(np.finfo(self.gram.dtype).eps)) * gram.diagonal()
+        _, direction, singular = dposv((gram + np.diag(damping)).T, pull, overwrite_a=True)
         crossings = np.sort(-h[h * direction < 0] / direction[h * direction < 0])
         crossings = crossings[crossings < 1]
         lengths = np.append(crossings[2 ** np.arange(len(crossings).bit_length()) - 1], 1.0)
         moves = lengths[:, None] * direction
         moves = np.where((h + moves) / h > 1e-12, moves, -h)
         gains = ((pull - moves @ gram / 2) * moves).sum(axis=1)
-        if gains.max() > 0:
-            self.h[support] += moves[gains.argmax()]
+        if not singular and gains.max() > 0:
+            move[support] = moves[gains.argmax()]
+        return move
 
 
 def _entering(slope: Floats, penalty: float, chosen: Ints, most: int) -> Ints:
@@ -96,29 +110,34 @@ def _entering(slope: Floats, penalty: float, chosen: Ints, most: int) -> Ints:
     return wanting
 
 
-def solve(X: Floats, y: Floats, lam: float, tol: float) -> LassoResult | None:
-    """An answer whose gap is at most tol times its objective, or None."""
-    rows, penalty = len(y), lam * len(y) / 2
-    work = _WorkingSet(X, y, penalty)
-    h, slope, polished = np.zeros(X.shape[1]), y @ X, False
+def _attempt(work: _WorkingSet, slope: Floats, tol: float) -> LassoResult | None:
+    X, residual, penalty = work.X, work.y, work.penalty
+    h, penalties, idle = np.zeros(len(slope)), np.full(len(slope), penalty), 0
     for _ in range(_MOST_ROUNDS):
         most = max(_FIRST_COLUMNS, int(np.count_nonzero(work.h)))
         entering = _entering(slope, penalty, work.columns, most)
-        if len(entering):
-            if len(work.h) + len(entering) > _MOST_COLUMNS:
-                return None
-            work.add(entering)
-        elif polished:
+        idle += not len(entering)
+        if idle > _MOST_IDLE_ROUNDS or len(work.h) + len(entering) > _MOST_COLUMNS:
             return None
-        # While columns are still queueing to enter, a rough answer is enough to rank them.
-        polished = len(entering) < most or len(work.h) == len(h)
-        if not work.optimise(tol / 2 if polished else max(tol / 2, 1e-2)):
+        if len(entering):
+            work.add(entering)
+        # While many columns are still entering, a rough answer is enough to rank the next ones.
+        rough = len(work.h) < len(h) and len(entering) > max(len(work.h) // 5, 16)
+        aim = max(tol / 2, _ROUGH * rough)
+        if len(work.h) and not work.optimise(slope[work.columns], float(residual @ residual), aim):
             return None
         h[work.columns] = work.h
         residual = work.residual()
         slope = residual @ X
-        gap = duality_gap(h, residual, residual, slope, penalty)
-        objective = float(residual @ residual / 2 + penalty * np.abs(work.h).sum())
-        if gap <= tol * objective:
-            return LassoResult(h, "optimal", 2 * objective / rows, work.sweeps, 2 * gap / rows)
+        objective, gap = jitted.objective_and_gap(h, residual, residual, slope, penalties, 0.0)
+        if gap <= tol * objective < math.inf:
+            return LassoResult(h, "optimal", 2 * objective / len(X), work.sweeps, 2 * gap / len(X))
+    return None
+
+
+def solve(X: Floats, y: Floats, slope: Floats, lam: float, tol: float) -> LassoResult | None:
+    """An answer whose gap is at most tol times its objective, or None. `slope` is X'y."""
+    for precision in (np.float32, np.float64) if X.size >= _LARGE else (np.float64,):
+        if result := _attempt(_WorkingSet(X, y, lam * len(y) / 2, precision), slope, tol):
+            return result
     return None

@@ -17,6 +17,7 @@ from smoothcheck.problems.best_subset.jitted.vectors import DEPENDENT, VECTORISE
 
 _NEGLIGIBLE = 1e-14
 _SLACK = 1e-10
+_SLAB = 2**18
 
 
 class Tree(NamedTuple):
@@ -33,9 +34,20 @@ class Tree(NamedTuple):
     """The number of children still to visit. They are visited from the last."""
 
 
+def _compress(data: Floats) -> Floats:
+    """Few rows with the same inner products between columns. Working in slabs lets Ctrl-C through."""
+    width = data.shape[1]
+    if len(data) <= 3 * width:
+        return data
+    factor, slab = data[:0], max(_SLAB // width, 2 * width)
+    for first in range(0, len(data), slab):
+        factor = np.linalg.qr(np.vstack([factor, data[first : first + slab]]), mode="r")
+    return factor
+
+
 def new_tree(vectors: Floats, s: int) -> Tree:
     columns = len(vectors) - 1
-    factor = np.linalg.qr(vectors.T, mode="r") if vectors.shape[1] > columns + 1 else vectors.T
+    factor = _compress(vectors.T)
     rows = len(factor)
     tree = Tree(
         np.empty((s + 1, rows + 1, columns + 1)),
@@ -95,6 +107,7 @@ def _usefulness(block: Floats, heights: Ints, count: int, spare: Floats, scores:
     """What the loss rises by without each candidate; if they are dependent, what it falls by with it."""
     if heights[0] == 1 and heights[count - 1] == count:
         for j in range(count):
+            poll()
             # Row j of the triangle's inverse gives that coefficient and its variance.
             for k in range(j, count):
                 spare[k] = 1.0 if k == j else 0.0
@@ -204,6 +217,31 @@ def _offer(tree: Tree, depth: int, loss: float, best: Floats, h: Floats, weights
             h[labels[level, remaining[level]]] = weights[level]
 
 
+@inner
+def _is_worth_opening(block: Floats, j: int, rows: int, left: int, need: float, work: Floats) -> bool:
+    """False for a dependent candidate and, at the last two levels, for one that can't gain `need`."""
+    square = 0.0
+    for i in range(1, rows + 1):
+        square += block[i, j + 1] ** 2
+    if square < DEPENDENT**2:
+        return False
+    if left == 1:
+        return work[3, j + 1] ** 2 >= need * square
+    return left > 2 or _pair_may_gain(block, j, rows, need, work)
+
+
+@inner
+def _open(tree: Tree, depth: int, j: int, rows: int) -> None:
+    """Builds child j of the node at `depth`."""
+    blocks, labels, heights, bounds, remaining = tree
+    height = _choose(blocks[depth], j, rows, blocks[depth + 1])
+    for k in range(j):
+        labels[depth + 1, k] = labels[depth, k]
+        heights[depth + 1, k] = heights[depth, k] - (heights[depth, k] >= height)
+    bounds[depth + 1, rows - 1], remaining[depth + 1] = bounds[depth, rows], j
+    _sum_tails(blocks[depth + 1], bounds[depth + 1], rows - 1)
+
+
 @kernel(fastmath=VECTORISE)
 def search(tree: Tree, depth: int, nodes: int, best: Floats, h: Floats, effort: int) -> tuple[int, int, int]:
     """Goes on from `depth` until the tree or the effort runs out: the new depth, nodes and effort spent.
@@ -212,51 +250,34 @@ def search(tree: Tree, depth: int, nodes: int, best: Floats, h: Floats, effort: 
     """
     blocks, labels, heights, bounds, remaining = tree
     s, work, order = len(remaining) - 1, np.empty((4, len(h) + 1)), np.empty(len(h), np.int64)
-    spent, fresh, correlated = 0, nodes == 0, False
-    if fresh:
+    spent, may_reorder, ranked, correlated = 0, nodes == 0, False, False
+    if nodes == 0:
         _triangulate(blocks[0], heights[0], len(h), heights[0, 0], work[0])
         _sum_tails(blocks[0], bounds[0], blocks.shape[1] - 1)
         nodes = 1
-    while depth >= 0 and (fresh or spent < effort):
+    while depth >= 0 and spent < effort:
         block, count, left = blocks[depth], remaining[depth], s - depth
         if count == 0 or left == 0 or bounds[depth, heights[depth, count - 1]] >= best[0]:
-            depth, fresh, correlated = depth - 1, False, False
+            depth, may_reorder, ranked, correlated = depth - 1, False, False, False
             continue
         j, rows = count - 1, heights[depth, count - 1]
-        if fresh and left > 2 and count > left and bounds[depth, heights[depth, j - 2]] < best[0]:
+        if may_reorder and count > left > 2 and bounds[depth, heights[depth, j - 2]] < best[0]:
             _reorder(block, labels[depth], heights[depth], count, work, order)
             _sum_tails(block, bounds[depth], rows)
             spent += count * rows * rows
-            fresh = False
+            # A first child may use the same columns as its parent, so a ranking by removal holds there too.
+            may_reorder, ranked = False, heights[depth, j] == count
             continue
-        fresh = False
-        remaining[depth] = j
+        remaining[depth], may_reorder = j, False
         spent += 30 + count * rows
         if left <= 2 and not correlated:
             _correlate(block, count, rows, work[2], work[3])
             correlated = True
-        square = 0.0
-        for i in range(1, rows + 1):
-            square += block[i, j + 1] ** 2
-        need = bounds[depth, 0] - best[0]
-        if square < DEPENDENT**2:
-            continue
-        if left == 1 and work[3, j + 1] ** 2 < (need - 1e-12 * bounds[depth, 0]) * square:
-            continue
-        if left == 2 and not _pair_may_gain(block, j, rows, need - 1e-12 * bounds[depth, 0], work):
-            continue
-        height = _choose(block, j, rows, blocks[depth + 1])
-        for k in range(j):
-            labels[depth + 1, k] = labels[depth, k]
-            heights[depth + 1, k] = heights[depth, k] - (heights[depth, k] >= height)
-        bounds[depth + 1, rows - 1] = bounds[depth, rows]
-        depth, nodes, fresh, correlated = depth + 1, nodes + 1, True, False
-        _sum_tails(blocks[depth], bounds[depth], rows - 1)
-        remaining[depth] = j
-        if bounds[depth, 0] < best[0]:
-            _offer(tree, depth, bounds[depth, 0], best, h, work[0])
-        if spent >= effort:
-            break
+        if _is_worth_opening(block, j, rows, left, bounds[depth, 0] * (1 - 1e-12) - best[0], work):
+            _open(tree, depth, j, rows)
+            depth, nodes, may_reorder, correlated = depth + 1, nodes + 1, not ranked, False
+            if bounds[depth, 0] < best[0]:
+                _offer(tree, depth, bounds[depth, 0], best, h, work[0])
     return depth, nodes, spent
 
 
