@@ -1,0 +1,70 @@
+"""What a variant may assume of its inputs, and the noise, moves and simplifications that keep it so."""
+
+import functools
+from collections.abc import Iterator
+
+import numpy as np
+
+from smoothcheck.core import regression
+from smoothcheck.core.designs import between
+from smoothcheck.core.inputs import as_count
+from smoothcheck.core.noise import Perturb
+from smoothcheck.core.options import Setting
+from smoothcheck.core.types import Instance, Rng
+
+LARGEST_BOUND = 2**16
+LARGEST_K = 15
+MAX_OVERREACH = 1e4
+"""How many times the mean of |y| a term X[m, d] h[d] may reach. Past it, rounding rivals the tolerance."""
+
+
+def fitted(instance: Instance) -> Instance:
+    """The instance with s, k and its box, which may be given in floats, brought within the promises."""
+    X, y, k = instance["X"], instance["y"], min(max(instance["k"], 0), LARGEST_K)
+    limit = np.full(X.shape[1], float(LARGEST_BOUND))
+    if allowed := MAX_OVERREACH * 2**k * float(np.abs(y).sum()) / len(y):
+        limit = np.minimum(limit, np.floor(allowed / np.maximum(np.abs(X).max(axis=0), 1e-30)))
+    low = np.minimum(np.maximum(instance["low"], -limit), limit)
+    high = np.minimum(np.maximum(instance["high"], low), limit)
+    s = min(max(instance["s"], 1), X.shape[1])
+    return instance | {"s": s, "k": k, "low": low.astype(np.int64), "high": high.astype(np.int64)}
+
+
+def repair(instance: Instance) -> Instance | None:
+    repaired = regression.repair(instance)
+    return repaired and fitted(repaired)
+
+
+def dress(instance: Instance, setting: Setting, rng: Rng) -> Instance:
+    """Imposes the options s and k, if they are given."""
+    s, k = setting.options["s"], setting.options["k"]
+    if s is not None:
+        instance = fitted(instance | {"s": as_count("s", s, 1)})
+    return instance if k is None else fitted(instance | {"k": as_count("k", k, 0, LARGEST_K)})
+
+
+def _perturb(model: Perturb, instance: Instance, sigma: float, rng: Rng) -> Instance | None:
+    noisy = model(instance, sigma, rng)
+    return noisy and fitted(noisy)
+
+
+NOISE = {name: functools.partial(_perturb, model) for name, model in regression.NOISE.items()}
+
+
+def mutate(instance: Instance, rng: Rng) -> Instance | None:
+    """A change to the data, or one box moved by a step. The grid keeps its size."""
+    if rng.random() < 0.85:
+        moved = regression.mutate(instance, rng)
+        return moved and fitted(moved)
+    shift = np.zeros_like(instance["low"])
+    shift[between(rng, 0, len(shift) - 1)] = 1 if rng.random() < 0.5 else -1
+    return fitted(instance | {"low": instance["low"] + shift, "high": instance["high"] + shift})
+
+
+def simplify(instance: Instance) -> Iterator[Instance]:
+    """A smaller s; the same program on the grid of whole numbers; a coarser grid."""
+    if instance["s"] > 1:
+        yield instance | {"s": instance["s"] - 1}
+    if k := instance["k"]:
+        yield instance | {"k": 0, "y": instance["y"] * 2**k}
+        yield instance | {"k": k - 1, "low": instance["low"] // 2, "high": -(-instance["high"] // 2)}
