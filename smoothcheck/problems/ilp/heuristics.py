@@ -81,7 +81,7 @@ def _greedy_order(matrix: Ints, tableau: Ints, basic: Ints, penalty: Floats) -> 
 
 def _eliminate_rows(matrix: Ints) -> Tree:
     """Minimum degree: takes the row that meets the fewest others, and merges all that touches it."""
-    m, n = matrix.shape
+    n = matrix.shape[1]
     rows_of = {j: set(np.flatnonzero(matrix[:, j]).tolist()) for j in range(n)}
     nodes_of = [set(np.flatnonzero(row).tolist()) for row in matrix]
     merges: list[tuple[int, int]] = []

@@ -10,12 +10,10 @@ import numpy as np
 from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.ilp.modular import PRIME, inverse
+from smoothcheck.problems.ilp.program import TABLE_SHARE
 
 SOLVED, INFEASIBLE, OVER_LIMIT = range(3)
-TABLE_SHARE = 8
-"""One table may hold an eighth of the states, so that exponential growth is stopped early."""
 _PAIRS_A_STATE = 10
-_CELLS_A_STATE = 2
 _MIX = 0x2545F4914F6CDD1D
 
 
@@ -46,8 +44,8 @@ def _frame(low: Ints, high: Ints, b: Ints, normal: Ints, start: int, middle: int
         rest_high = high[-1, i] - high[stop, i] + high[start, i]
         left_moves = high[middle, i] - high[start, i] > low[middle, i] - low[start, i]
         right_moves = high[stop, i] - high[middle, i] > low[stop, i] - low[middle, i]
-        if left_moves and not right_moves and rest_low == rest_high:
-            continue  # Every state on the left meets this row already.
+        if rest_low == rest_high and left_moves != right_moves and (left_moves or stop - middle > 1):
+            continue  # The row lies within one table, whose states all meet it already.
         target = (target + b[i] % PRIME * normal[i]) % PRIME
         if left_moves or right_moves:
             rows[count] = i
@@ -227,7 +225,7 @@ def run(columns: Ints, b: Ints, c: Floats, upper: Ints, spans: Ints, normals: In
         right_table = tables.pop() if joins else (every_row, columns[middle:stop], c[middle:stop])
         left_table = tables.pop() if middle > start else nothing
         rows, frame, target = _frame(low, high, b, normals[node], start, middle, stop)
-        if (len(left_table[2]) + len(right_table[2])) * len(rows) > 2 * _CELLS_A_STATE * limit:
+        if (len(left_table[2]) + len(right_table[2])) * len(rows) > 2 * limit:
             return OVER_LIMIT, x, states, stop
         left = _project(left_table[0], left_table[1], rows)
         right = _project(right_table[0], right_table[1], rows)
@@ -241,7 +239,7 @@ def run(columns: Ints, b: Ints, c: Floats, upper: Ints, spans: Ints, normals: In
         pairs += tried
         if pairs > _PAIRS_A_STATE * limit:
             return OVER_LIMIT, x, states, stop
-        room = min(tried, limit - states, limit // TABLE_SHARE + 1, _CELLS_A_STATE * limit // (len(rows) + 1))
+        room = min(tried, limit - states, limit // TABLE_SHARE + 1, limit // (len(rows) + 1))
         sums, values, origin = _combine(
             (left, left_table[2]), (right, right_table[2]), choices, chain, stride, frame, room
         )

@@ -10,6 +10,8 @@ from smoothcheck.core.types import Floats, Ints
 
 MAX_STATES = 20_000_000
 """The default limit on the states in all tables together."""
+TABLE_SHARE = 32
+"""The limit over this is what one table may hold, so that exponential growth is stopped early."""
 MAX_COLUMNS = 20_000
 MAX_ENTRIES = 4_000_000
 """Rows times columns: the matrix is held densely."""
@@ -17,7 +19,17 @@ MAX_ROWS = 2_000
 
 
 class TooManyStates(InputError):
-    """The dynamic program's tables would pass `max_states`."""
+    """The dynamic program's tables would pass `max_states`. `states` is how many it had made."""
+
+    def __init__(self, limit: int, states: int) -> None:
+        super().__init__(limit, states)
+        self.limit, self.states = limit, states
+
+    def __str__(self) -> str:
+        return (
+            f"the dynamic program needs more than max_states={self.limit} states, or 1/{TABLE_SHARE} of that "
+            "in one table: the matrix is too wide or its numbers too large"
+        )
 
 
 def require_size(rows: int, columns: int) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from smoothcheck.core.inputs import as_count
 from smoothcheck.core.types import Ints, Result
-from smoothcheck.problems.ilp.program import MAX_STATES, TooManyStates, as_program
+from smoothcheck.problems.ilp.program import MAX_STATES, TABLE_SHARE, TooManyStates, as_program
 from smoothcheck.problems.ilp.tree import Tree
 
 Table = dict[tuple[int, ...], tuple[Fraction, dict[int, int]]]
@@ -55,15 +55,14 @@ def reference(
     """As `solve`, with exact values. Without a tree it takes the columns one by one as they stand."""
     A, b, c, upper = as_program(A, b, c, upper)
     limit = as_count("max_states", max_states, 1)
-    refusal = TooManyStates(f"the dynamic program needs more than max_states={limit} states")
     A[:, upper == 0] = 0
     tree = tree.require_columns(len(c)) if tree else Tree.path(np.arange(len(c)))
 
     def leaf(j: int) -> Table:
         if not A[:, j].any():
             values: Any = [int(upper[j]) if c[j] > 0 else 0]
-        elif len(values := range(upper[j] + 1)) > limit:
-            raise refusal
+        elif len(values := range(upper[j] + 1)) > limit // TABLE_SHARE + 1:
+            raise TooManyStates(limit, states)
         return {tuple((A[:, j] * value).tolist()): (Fraction(c[j]) * value, {j: value}) for value in values}
 
     tables: list[Table] = []
@@ -72,10 +71,11 @@ def reference(
         right = tables.pop() if stop == previous_stop else leaf(int(tree.order[stop - 1]))
         left = tables.pop() if stop - start > 1 else {(0,) * len(b): (Fraction(0), {})}
         rest = np.delete(tree.order, slice(start, stop))
-        tables.append(_join(left, right, b, A[:, rest], upper[rest], limit - states))
+        room = min(limit - states, limit // TABLE_SHARE + 1)
+        tables.append(_join(left, right, b, A[:, rest], upper[rest], room))
         states, previous_stop = states + len(tables[-1]), stop
-        if states > limit:
-            raise refusal
+        if len(tables[-1]) > room:
+            raise TooManyStates(limit, states)
         if not tables[-1]:
             return Result(None, "infeasible", None, states)
     value, x = tables[-1][tuple(b.tolist())]

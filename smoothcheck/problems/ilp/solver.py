@@ -66,6 +66,22 @@ def _race(A: Ints, b: Ints, c: Floats, upper: Ints, limit: int) -> _Attempt:
         trees.sort(key=placed.__getitem__, reverse=True)
 
 
+def solve_checked(A: Ints, b: Ints, c: Floats, upper: Ints, tree: Tree | None, limit: int) -> Result:
+    """`solve`, for data that is known to be valid."""
+    A = A * (upper > 0)
+    in_a_row = A.any(axis=0)
+    if tree is None:
+        attempt = _race(A, b, c, upper * in_a_row, limit)
+    else:
+        attempt = _attempt(A, b, c, upper * in_a_row, tree, limit)
+    if attempt.outcome == jitted.OVER_LIMIT:
+        raise TooManyStates(limit, attempt.states)
+    if attempt.outcome == jitted.INFEASIBLE:
+        return Result(None, "infeasible", None, attempt.states)
+    x = np.where(in_a_row, attempt.x, upper * (c > 0))
+    return Result(x, "optimal", float(c @ x), attempt.states)
+
+
 def solve(
     A: Any, b: Any, c: Any, upper: Any, *, tree: Tree | None = None, max_states: int = MAX_STATES
 ) -> Result:
@@ -76,18 +92,4 @@ def solve(
     """
     A, b, c, upper = as_program(A, b, c, upper)
     limit = as_count("max_states", max_states, 1, 2**31)
-    A[:, upper == 0] = 0
-    in_a_row = A.any(axis=0)
-    if tree is None:
-        attempt = _race(A, b, c, upper * in_a_row, limit)
-    else:
-        attempt = _attempt(A, b, c, upper * in_a_row, tree.require_columns(len(c)), limit)
-    if attempt.outcome == jitted.OVER_LIMIT:
-        raise TooManyStates(
-            f"the dynamic program needs more than max_states={limit} states, or an eighth of them in one "
-            "table: the matrix is too wide or its numbers too large"
-        )
-    if attempt.outcome == jitted.INFEASIBLE:
-        return Result(None, "infeasible", None, attempt.states)
-    x = np.where(in_a_row, attempt.x, upper * (c > 0))
-    return Result(x, "optimal", float(c @ x), attempt.states)
+    return solve_checked(A, b, c, upper, tree and tree.require_columns(len(c)), limit)

@@ -30,7 +30,7 @@ class Tree:
 
     @classmethod
     def from_merges(cls, merges: Iterable[Sequence[int]]) -> "Tree":
-        """With n columns, numbered from 0, pair k of the n - 1 merges makes node n + k. The last is the root."""
+        """The columns are nodes 0 to n - 1, and merge k of n - 1 joins two nodes into node n + k."""
         pairs = [(int(left), int(right)) for left, right in merges]
         n = len(pairs) + 1
         children = sorted(child for pair in pairs for child in pair)

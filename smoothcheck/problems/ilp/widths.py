@@ -155,7 +155,7 @@ def width(A: Any, tree: Tree) -> int:
 
 
 def _dense_minors(matrix: Ints) -> Iterable[Ints]:
-    """Small minors [I | D], where D is a dense part of the reduced matrix. No minor is wider than the whole."""
+    """Small minors [I | D], with D a dense part of the reduced matrix. None is wider than the whole."""
     reduced = matrix.copy()
     basic = reduce_rows(reduced)
     D = np.delete(reduced[basic >= 0], basic[basic >= 0], axis=1)

@@ -1,0 +1,79 @@
+"""What an answer to an integer program must satisfy."""
+
+from typing import Any
+
+import numpy as np
+
+from smoothcheck.core import answers, exact
+from smoothcheck.core.errors import Skip, Violation
+from smoothcheck.core.options import Setting
+from smoothcheck.core.types import Instance, Ints
+from smoothcheck.problems.ilp.program import TooManyStates
+from smoothcheck.problems.ilp.solver import solve_checked
+
+CHECKS = {
+    "bounds": "0 <= x <= upper",
+    "feasible": "A x = b, exactly",
+    "status": '"infeasible" only if no point is feasible',
+    "optimal": "no feasible point is better by more than tol (1 + |c|.x), at the larger of the two",
+}
+_ORACLE_STATES = 320_000
+
+
+def optimum(instance: Instance) -> Ints | None:
+    """An optimal point, or None if no point is feasible. Raises `Skip` if that takes too many states."""
+    try:
+        return solve_checked(
+            *(instance[key] for key in ("A", "b", "c", "upper")), None, _ORACLE_STATES
+        ).answer
+    except TooManyStates:
+        raise Skip("too many states to check the answer") from None
+
+
+def _broken(instance: Instance, x: Ints) -> Violation | None:
+    """The first constraint that x breaks. Within the bounds, no sum overflows."""
+    upper, b = instance["upper"], instance["b"]
+    if (outside := (x < 0) | (x > upper)).any():
+        j = int(outside.argmax())
+        return Violation("bounds", f"x[{j}] is {x[j]}, outside 0 to {upper[j]}", {"column": j})
+    if (missed := (sums := instance["A"] @ x) != b).any():
+        i = int(missed.argmax())
+        return Violation("feasible", f"row {i} sums to {sums[i]}, not {b[i]}", {"row": i})
+    return None
+
+
+def _witness(instance: Instance, point: Ints) -> dict[str, Any]:
+    """The solver only proposes: its point is checked before it counts against a variant."""
+    if broken := _broken(instance, point):
+        raise RuntimeError(f"the built-in solver returned an infeasible point: {broken}")
+    return {"better": point.tolist()}
+
+
+def check(instance: Instance, answer: Any, setting: Setting) -> float:
+    c = instance["c"]
+    if isinstance(answer, str):
+        if answer != "infeasible":
+            raise Violation("malformed", f'expected {len(c)} whole numbers or "infeasible", got {answer!r}')
+        if "status" not in setting.skip and (best := optimum(instance)) is not None:
+            message = f'"infeasible", but x = {best.tolist()} is feasible'
+            raise Violation("status", message, _witness(instance, best))
+        return 0.0
+    x = answers.whole_vector(answer, len(c))
+    if (broken := _broken(instance, x)) and broken.check not in setting.skip:
+        raise broken
+    if "optimal" in setting.skip or (best := optimum(instance)) is None:
+        return 0.0
+    loss = float(c @ (best - x))
+    if loss <= 0:
+        return 0.0
+    allowed = setting.tol * (1 + float(max(np.abs(c) @ x, np.abs(c) @ best)))
+    if loss > allowed and exact.dot(c, best - x) > allowed:
+        message = f"the objective is {c @ x:.9g}, but x = {best.tolist()} is feasible and gains {loss:.3g}"
+        raise Violation("optimal", message, _witness(instance, best))
+    return min(1.0, loss / allowed) if allowed else 0.0
+
+
+def objective(instance: Instance, answer: Any) -> float | str:
+    if isinstance(answer, str):
+        return answer
+    return float(instance["c"] @ answers.whole_vector(answer, len(instance["c"])))

@@ -1,0 +1,153 @@
+"""The adversary's integer programs, and the noise on their objective."""
+
+import numpy as np
+
+from smoothcheck.core.noise import in_range
+from smoothcheck.core.problem import Family
+from smoothcheck.core.types import Floats, Instance, Ints, Rng
+
+
+def _pick(rng: Rng, low: int, high: int) -> int:
+    """A whole number from low to high, both included."""
+    return low + int(rng.random() * (high - low + 1))
+
+
+def _between(rng: Rng, low: int, high: int | Ints, shape: int | tuple[int, int]) -> Ints:
+    """As `_pick`, for an array. Several times quicker than `rng.integers` on small ones."""
+    return (rng.random(shape) * (high - low + 1)).astype(np.int64) + low
+
+
+def _objective(rng: Rng, n: int) -> Floats:
+    """Signed reals, small whole numbers with many ties, or all gains or all costs at some scale."""
+    kind = rng.random()
+    if kind < 0.3:
+        return _between(rng, -3, 3, n).astype(np.float64)
+    if kind < 0.75:
+        return in_range(2 * rng.random(n) - 1)
+    return in_range(rng.random(n) * 10.0 ** _pick(rng, -4, 10) * (1 if kind < 0.85 else -1))
+
+
+def _planted(rng: Rng, A: Ints, upper: Ints, misses: float = 0.1) -> Instance:
+    """b is reached by a point of the box, often a corner, except that one entry is sometimes off by one."""
+    n, kind = len(upper), rng.random()
+    x = upper if kind < 0.04 else upper * (rng.random(n) < 0.5) if kind < 0.3 else _between(rng, 0, upper, n)
+    b = A @ x
+    if rng.random() < misses:
+        b[_pick(rng, 0, len(b) - 1)] += 2 * _pick(rng, 0, 1) - 1
+    return {"A": A, "b": b, "c": _objective(rng, n), "upper": upper}
+
+
+def _bounds(rng: Rng, n: int, most: int = 3) -> Ints:
+    return _between(rng, 1, _pick(rng, 1, most), n)
+
+
+def _signed(rng: Rng, n: int, most: int) -> Ints:
+    """Non-zero entries."""
+    entries = _between(rng, -most, most - 1, n)
+    return entries + (entries >= 0)
+
+
+def band(rng: Rng, n: int) -> Ints:
+    """Each column meets two neighbouring rows, and each row six columns: branchwidth at most 3."""
+    A, columns = np.zeros(((n + 2) // 3 + (n > 3), n), dtype=np.int64), np.arange(n)
+    A[columns // 3, columns] = _signed(rng, n, 2)
+    A[np.minimum(columns // 3 + 1, len(A) - 1), columns] = _signed(rng, n, 2)
+    return A
+
+
+def mix_rows(rng: Rng, A: Ints) -> Ints:
+    """Adds earlier rows to later ones, which fills the matrix and changes no rank."""
+    return A + np.tril(_between(rng, -1, 1, (len(A), len(A))), -1) @ A
+
+
+def hierarchy(rng: Rng, n: int) -> Ints:
+    """Rows form a binary tree, with two columns between a row and its parent: branchwidth at most 3."""
+    A, columns = np.zeros(((n + 3) // 2, n), dtype=np.int64), np.arange(n)
+    child = columns // 2 + 1
+    A[child, columns], A[(child - 1) // 2, columns] = _signed(rng, n, 2), _signed(rng, n, 2)
+    return A[: max(1, (len(A) - 1) // 2)]  # The leaves' rows would settle every variable.
+
+
+def _banded(rng: Rng, n: int) -> Instance:
+    return _planted(rng, band(rng, n), _bounds(rng, n))
+
+
+def _mixed_band(rng: Rng, n: int) -> Instance:
+    return _planted(rng, mix_rows(rng, band(rng, n)), _bounds(rng, n))
+
+
+def _tree(rng: Rng, n: int) -> Instance:
+    return _planted(rng, hierarchy(rng, n), _bounds(rng, n))
+
+
+def _flow(rng: Rng, n: int) -> Instance:
+    columns = np.arange(n)
+    A, direction = np.zeros((n // 3 + 3, n), dtype=np.int64), _signed(rng, n, 1)
+    A[columns // 3, columns] = direction
+    A[columns // 3 + _between(rng, 1, 2, n), columns] = -direction
+    return _planted(rng, A, _bounds(rng, n))
+
+
+def _one_row(rng: Rng, n: int) -> Instance:
+    return _planted(rng, _between(rng, 1, _pick(rng, 1, 4 + 600 // (n + 9)), (1, n)), _bounds(rng, n))
+
+
+def _dense(rng: Rng, n: int) -> Instance:
+    most = _pick(rng, 1, 5)
+    A = _between(rng, -most if rng.random() < 0.7 else 0, most, (_pick(rng, 1, 3), n))
+    return _planted(rng, A, _bounds(rng, n, 3 if n < 9 else 1))
+
+
+def _parity(rng: Rng, n: int) -> Instance:
+    A = _between(rng, -3, 3, (_pick(rng, 1, 2), n)) * _pick(rng, 2, 3)
+    A[0, _pick(rng, 0, n - 1)] += _pick(rng, 0, 1)
+    return _planted(rng, A, _bounds(rng, n, 2), misses=0.6)
+
+
+def _degenerate(rng: Rng, n: int) -> Instance:
+    A = _between(rng, -2, 2, (2, n)) * (rng.random(n) < 0.75)
+    A = A[:, _between(rng, 0, n - 1, n)] * _signed(rng, n, 1)
+    A = _between(rng, -1, 1, (_pick(rng, 1, 4), 2)) @ A
+    instance = _planted(rng, A, _between(rng, 0, 2, n), misses=0.2)
+    return instance | {"b": 0 * instance["b"]} if rng.random() < 0.2 else instance
+
+
+def _near_ties(rng: Rng, n: int) -> Instance:
+    instance = _dense(rng, n)
+    level = rng.random(len(instance["b"])) @ instance["A"]
+    return instance | {"c": in_range(level + rng.normal(0, 10 ** (-1 - 4 * rng.random()), n))}
+
+
+def _wide_bounds(rng: Rng, n: int) -> Instance:
+    upper = _bounds(rng, n)
+    upper[_pick(rng, 0, n - 1)] = _pick(rng, 100, 400)
+    upper[_pick(rng, 0, n - 1)] = _pick(rng, 5, 300)
+    return _planted(rng, _signed(rng, n, 4)[None], upper)
+
+
+def _large_entries(rng: Rng, n: int) -> Instance:
+    shape = (_pick(rng, 1, 2), n)
+    A = _between(rng, -2, 2, shape) * 2 ** _pick(rng, 6, 33) + _between(rng, -1, 1, shape) * _pick(rng, 0, 1)
+    return _planted(rng, A, _bounds(rng, n, 2), misses=0.3)
+
+
+FAMILIES = (
+    Family("dense", _dense, "one to three dense rows, mostly signed", range(1, 17)),
+    Family("banded", _banded, "signed, branchwidth at most 3 in the given order", range(1, 2001)),
+    Family("mixed-band", _mixed_band, "a band whose rows are mixed: dense, yet as narrow", range(1, 401)),
+    Family("tree", _tree, "rows in a binary tree: narrow, but in no linear order", range(1, 2001)),
+    Family("flow", _flow, "flow conservation in a thin network, with a dependent row", range(1, 2001)),
+    Family("one-row", _one_row, "a knapsack equation", range(1, 1001)),
+    Family("parity", _parity, "a common factor: often feasible in reals only", range(1, 17)),
+    Family(
+        "degenerate", _degenerate, "zero, repeated and dependent rows and columns; zero bounds", range(1, 25)
+    ),
+    Family("near-ties", _near_ties, "an objective almost constant on the feasible set", range(1, 17)),
+    Family("wide-bounds", _wide_bounds, "variables that range past 127 and 255", range(1, 6)),
+    Family("large-entries", _large_entries, "entries up to 2^34 that differ by one", range(1, 9)),
+)
+
+
+def perturb(instance: Instance, sigma: float, rng: Rng) -> Instance:
+    """Adds N(0, sigma^2) to each entry of c."""
+    return instance | {"c": in_range(instance["c"] + rng.normal(0, sigma, len(instance["c"])))}
