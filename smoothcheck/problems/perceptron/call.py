@@ -24,8 +24,8 @@ class Run(Result):
     """With `trace=True`, the row of each update."""
 
 
-def checked(X: Any, y: Any, rule: str, max_updates: int) -> tuple[Floats, Floats, int, float]:
-    """X, y and the cap as the solvers take them, and an upper bound on the magnitude of X's entries."""
+def checked(X: Any, y: Any, rule: str, max_updates: int) -> tuple[Floats, Floats, int]:
+    """X, y and the cap as the solvers take them. The entries of X are left to `checked_reach`."""
     if rule not in RULES:
         raise unknown("rule", rule, RULES)
     X, y = as_layout("X", X, 2), as_layout("y", y, 1)
@@ -34,10 +34,17 @@ def checked(X: Any, y: Any, rule: str, max_updates: int) -> tuple[Floats, Floats
     same_length("y", len(y), "rows of X", len(X))
     if (bad := np.abs(y) != 1).any():
         raise InputError(f"y[{bad.argmax()}] is {y[bad.argmax()]:g}: every label must be +1 or -1")
-    # The Frobenius norm is such a bound, and one quick pass gives it and shows that X is finite.
-    reach = math.sqrt(np.vdot(X, X))
-    if not 1e-100 < reach < math.inf:
-        reach = float(np.abs(as_floats("X", X, 2)).max())
-        if reach > LARGEST_ENTRY:
-            raise InputError(f"X has an entry of magnitude {reach:g}, past the limit of {LARGEST_ENTRY:g}")
-    return X, y, as_count("max_updates", max_updates), reach
+    return X, y, as_count("max_updates", max_updates)
+
+
+def checked_reach(X: Floats, sum_of_squares: float) -> float:
+    """An upper bound on the magnitude of X's entries. Refuses any that is not finite or is past the limit.
+
+    The sum of their squares nearly always shows both, and saves a pass over X.
+    """
+    if 1e-200 < sum_of_squares < math.inf:
+        return math.sqrt(sum_of_squares)
+    reach = float(np.abs(as_floats("X", X, 2)).max())
+    if reach > LARGEST_ENTRY:
+        raise InputError(f"X has an entry of magnitude {reach:g}, past the limit of {LARGEST_ENTRY:g}")
+    return reach

@@ -115,7 +115,7 @@ def _noisy_copies(centre: Instance, sigma: float, copies: int, rng: Rng) -> tupl
 
 
 def _on_hyperplane(n: int, d: int) -> Instance:
-    """The worst centres for the margin: opposite unit points with margin 0, where the bounds are nearly tight."""
+    """The worst centres for the margin: opposite points on the hyperplane, where B5 is nearly tight."""
     return {"X": np.outer((-1.0) ** np.arange(n), np.eye(d)[0]), "separator": np.eye(d)[-1]}
 
 
@@ -173,12 +173,22 @@ def _agree(X: Floats, y: Floats) -> None:
             require((activations > 0).all(), f"{rule}: a separated answer has a wrong sign")
 
 
+def _agree_on_sketch(rng: Rng) -> None:
+    """Copies of a row that follow it tie with it, so they change no update of the rule `first`."""
+    X, y, copies = rng.integers(-2, 3, (12, 64)) * 0.1, rng.choice([-1.0, 1.0], 12), 3000
+    X[:, 3:] *= 1e-5  # These columns break the ties, and are lost in 16 bits.
+    ours = solve(X.repeat(copies, axis=0), y.repeat(copies), rule="first", max_updates=60, trace=True)
+    theirs = reference(X, y, rule="first", max_updates=60, trace=True)
+    require(np.array_equal(np.divide(ours.updates, copies), theirs.updates), "the sketch changes the updates")
+
+
 def _agreement(trial: Trial) -> Evidence:
     trial.for_all(PROBLEM.instances(size=(1, 20)), lambda drawn: _agree(drawn["X"], drawn["y"]), quick=40)
     for case in range(trial.count(24)):  # Tenths tie but for rounding; few of these are separable.
         X = trial.rng.integers(-3, 4, (9, 3)) * (0.1, 1e-151, 1e159, 1e-320)[case % 4]
         _agree(X, trial.rng.choice([-1.0, 1.0], 9))
         trial.cases += 1
+    _agree_on_sketch(trial.rng)
     return Evidence("identical updates, 3 rules")
 
 
@@ -188,7 +198,7 @@ CLAIMS = (
         "Each update adds at most R^2 to |w|^2 and at least gamma to w.w*, so T <= R^2/gamma^2 for any rule.",
         _planted_margin,
         f"{LECTURE}, (5), (6) and Theorem 4.1",
-        note="For unit points gamma is the sine of the least angle to the hyperplane; the lecture says cosine.",
+        note="For unit points gamma is the sine of the least angle to the hyperplane, not the cosine.",
     ),
     Claim(
         "perceptron-best-margin",
@@ -214,13 +224,13 @@ CLAIMS = (
         "B4",
         "The points e_i - (e_1 + ... + e_(i-1)) take (4^d - 1)/3 updates under each rule.",
         _exponential,
-        f"{LECTURE}, section 4",
+        f"{LECTURE}, section 4.3",
     ),
     Claim(
         "perceptron-collapse",
         "Noise of 0.1 cuts the median updates on that family, normalised at d = 10, over a hundredfold.",
         _collapse,
-        f"{LECTURE}, section 4",
+        f"{LECTURE}, section 4.4",
     ),
     Claim(
         "B5",

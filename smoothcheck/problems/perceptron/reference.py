@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from smoothcheck.core.exact import integers
-from smoothcheck.problems.perceptron.call import MAX_UPDATES, Run, checked
+from smoothcheck.problems.perceptron.call import MAX_UPDATES, Run, checked, checked_reach
 
 
 def _pick(activations: NDArray[Any], rule: str, last: int) -> int | None:
@@ -25,7 +25,8 @@ def reference(
     X: ArrayLike, y: ArrayLike, *, rule: str = "cyclic", max_updates: int = MAX_UPDATES, trace: bool = False
 ) -> Run:
     """The same call and the same updates as `solve`."""
-    X, y, max_updates, _ = checked(X, y, rule, max_updates)
+    X, y, max_updates = checked(X, y, rule, max_updates)
+    checked_reach(X, float(np.vdot(X, X)))
     Z = X * y[:, None]
     whole_Z, _ = integers(Z)
     w = np.zeros(Z.shape[1])

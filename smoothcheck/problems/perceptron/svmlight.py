@@ -25,7 +25,7 @@ def is_svmlight(path: Path) -> bool:
 
 
 def _load(path: Path, lines: dict[int, str]) -> Any:
-    """The sparse matrix, with the file's indices as columns. The loader names no line, so halving finds it."""
+    """The sparse matrix, by the file's own indices. The loader names no line, so halving finds it."""
     try:
         from sklearn.datasets import load_svmlight_file
     except ImportError:
