@@ -1,0 +1,46 @@
+"""Is an optimiser right, does it stop, and does its bad case survive noise?
+
+The public names are imported on first use, so that `import smoothcheck` costs nothing.
+"""
+
+import importlib
+
+TYPE_CHECKING = False  # Importing `typing` would take longer than all the rest.
+if TYPE_CHECKING:
+    from smoothcheck.api.fuzz import check, fuzz, replay
+    from smoothcheck.api.measure import measure
+    from smoothcheck.api.verify import verify
+    from smoothcheck.core.claims import Claim, Evidence
+    from smoothcheck.core.errors import InputError, Skip, Violation
+    from smoothcheck.core.options import Option
+    from smoothcheck.core.problem import Family, Problem
+    from smoothcheck.problems.two_opt import Step
+
+_HOMES = {
+    "api.fuzz": ("check", "fuzz", "replay"),
+    "api.measure": ("measure",),
+    "api.verify": ("verify",),
+    "core.claims": ("Claim", "Evidence"),
+    "core.errors": ("InputError", "Skip", "Violation"),
+    "core.options": ("Option",),
+    "core.problem": ("Family", "Problem"),
+    "problems.two_opt": ("Step",),
+}
+__all__ = [
+    "Claim", "Evidence", "Family", "InputError", "Option", "Problem", "Skip", "Step", "Violation",
+    "check", "fuzz", "measure", "replay", "verify",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version(__name__)
+    for home, names in _HOMES.items():
+        if name in names:
+            value = globals()[name] = getattr(importlib.import_module(f"{__name__}.{home}"), name)
+            return value
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -80,6 +80,8 @@ class Problem:
     By default the first dimension of the first array, and of each array as long, is `unit`."""
     sizes: tuple[int, int] = (1, 300)
     """The sizes that `fuzz` tries by default."""
+    largest: int = 100_000
+    """The largest size that `fuzz` may be asked for."""
     dress: Callable[[Instance, Setting, Rng], Instance] | None = None
     """Fits a family's instance to the setting, for example by choosing a metric. It raises
     `InputError` when the variant's inputs and the options don't go together."""
@@ -98,6 +100,8 @@ class Problem:
     """Makes the function that is shown each state of a generator variant, and raises `Violation`."""
     objective: Callable[[Instance, Any], float | str] | None = None
     """The value of an answer that passed `check`, for `--against`. By default answers are compared."""
+    optimal: bool = False
+    """`check` accepts only optima, within its own tolerance, so two answers that pass always agree."""
 
     solvers: Mapping[str, Callable[[Instance, Setting], Result]] = field(default_factory=dict)
     """The built-in rules, each answering as a variant would. The steps of the first one are what

@@ -29,13 +29,14 @@ def seed_globals(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed)
     if "numba" in sys.modules:
-        _numba_seeder()(seed)
+        numba_seeder()(seed)
 
 
 @functools.cache
-def _numba_seeder() -> Callable[[int], None]:
+def numba_seeder() -> Callable[[int], None]:
     from smoothcheck.engine.numba_seed import seed_numba
 
+    seed_numba.compile("(int64,)")  # type: ignore[attr-defined]
     return seed_numba
 
 
@@ -51,6 +52,13 @@ def _copy(value: Any) -> Any:
     if type(value).__module__.startswith("numba.typed"):
         return list(value)
     return copy.deepcopy(value)
+
+
+def answer_of(result: Result) -> Any:
+    """What a variant would have returned in place of a solver's result."""
+    if result.status == "undecided":
+        raise Skip
+    return result.status if result.status in ("infeasible", "unbounded") else result.answer
 
 
 def _name(function: Any) -> str:
@@ -118,12 +126,7 @@ class Variant:
         keywords = dict(zip(self.takes[split:], arguments[split:], strict=True))
         answer = self._guarded(self.source.value, *arguments[:split], **keywords)
         if isinstance(answer, Result):
-            if answer.status == "undecided":
-                raise Skip
-            return answer.status if answer.status in (
-                "infeasible",
-                "unbounded",
-            ) else answer.answer, answer.steps
+            return answer_of(answer), answer.steps
         if not isinstance(answer, types.GeneratorType) and type(answer).__name__ != "_Generator":  # numba's
             return answer, None
         states, steps, answer = map(_copy, answer), -1, None

@@ -21,3 +21,8 @@ BUILT_IN = (
 def built_in(name: str) -> "Problem":
     """Imports one problem, and no other."""
     return importlib.import_module(f"smoothcheck.problems.{name.replace('-', '_')}").PROBLEM
+
+
+def spec_of(name: str) -> str:
+    """Where a built-in problem lives, as `module:name`."""
+    return f"smoothcheck.problems.{name.replace('-', '_')}:PROBLEM"

@@ -1,0 +1,1 @@
+"""The public functions. They resolve names, run the engine and write the reports."""

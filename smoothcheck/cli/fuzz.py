@@ -1,0 +1,57 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from smoothcheck.cli import shared
+
+
+def fuzz(
+    problem: shared.ProblemName,
+    target: shared.TargetName,
+    seconds: Annotated[float | None, Option(metavar="S", help="Search for so long.  [default: 10]")] = None,
+    cases: Annotated[
+        int | None, Option(metavar="N", help="Run so many cases; with --seed, always the same.")
+    ] = None,
+    size: Annotated[str | None, Option(metavar="LO:HI", help="The sizes to try; N is exactly N.")] = None,
+    family: Annotated[list[str] | None, Option(metavar="F", help="Only this family. Repeatable.")] = None,
+    skip_family: Annotated[list[str] | None, Option(metavar="F", help="Not this family. Repeatable.")] = None,
+    skip_check: Annotated[
+        list[str] | None, Option(metavar="C", help="Ignore this check. Repeatable.")
+    ] = None,
+    around: Annotated[
+        Path | None, Option(metavar="FILE", help="Test this instance, then its perturbations.")
+    ] = None,
+    against: shared.Against = None,
+    tol: shared.Tol = None,
+    keep_going: Annotated[
+        bool, Option("--keep-going", help="Go on, and report each kind of fault once.")
+    ] = False,
+    shrink_seconds: Annotated[
+        float, Option(metavar="S", help="The most to spend on shrinking a finding.")
+    ] = 5,
+    out: Annotated[Path, Option(metavar="DIR", help="Where findings are saved.")] = Path(".smoothcheck"),
+    report: shared.Report = None,
+    seed: shared.Seed = None,
+    jobs: shared.Jobs = None,
+    sets: shared.Sets = None,
+    as_json: shared.Json = False,
+) -> int:
+    """Find the smallest input on which a variant is wrong, hangs or blows up."""
+    from smoothcheck.api.fuzz import fuzz
+    from smoothcheck.core.findings import Interrupted
+    from smoothcheck.report import data, fuzz_text
+
+    output = shared.Output(as_json)
+    try:
+        with output.progress() as progress:
+            result = fuzz(
+                problem, target, seconds=seconds, cases=cases, size=size, family=family or (),
+                skip_family=skip_family or (), skip_check=skip_check or (), around=around, against=against,
+                tol=tol, keep_going=keep_going, shrink_seconds=shrink_seconds, seed=seed, jobs=jobs, out=out,
+                report=report, progress=progress, options=shared.options(sets),
+            )  # fmt: skip
+    except Interrupted as interrupt:
+        result = interrupt.result
+    output.show(lambda: data.of_fuzz(result), lambda: fuzz_text.render(result))
+    return 1 if result.findings else 130 if result.interrupted else 0

@@ -1,0 +1,65 @@
+"""The entry point, and the exit codes: 0 all well, 1 a finding, 2 bad usage or input, 3 our own fault."""
+
+import os
+import sys
+import traceback
+from typing import Annotated, NoReturn
+
+import typer
+
+from smoothcheck.cli.fuzz import fuzz
+from smoothcheck.cli.list import list_problems
+from smoothcheck.cli.replay import replay
+from smoothcheck.cli.solve import solve
+from smoothcheck.cli.verify import verify
+from smoothcheck.core.errors import InputError
+
+# Help without rich, whose import would double the time that it takes.
+app = typer.Typer(
+    add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
+)
+app.command()(verify)
+app.command()(fuzz)
+app.command()(replay)
+app.command()(solve)
+app.command("list")(list_problems)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Smoothed analysis: is an optimiser right, does it stop, and does its bad case survive noise?"""
+    if context.invoked_subcommand is None:
+        import smoothcheck
+
+        print(f"smoothcheck {smoothcheck.__version__}" if version else context.get_help())
+
+
+def _refuse(message: str) -> int:
+    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in " ".join(message.split()))
+    print(f"smoothcheck: {line}", file=sys.stderr)
+    return 2
+
+
+def _run() -> int:
+    try:
+        return int(typer.main.get_command(app).main(prog_name="smoothcheck", standalone_mode=False) or 0)
+    except InputError as error:
+        return _refuse(str(error))
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except Exception as error:
+        if hasattr(error, "format_message"):  # A usage error: its class isn't public in every typer.
+            return _refuse(error.format_message())
+        traceback.print_exc()
+        print("smoothcheck: this is a fault in smoothcheck itself; please report it", file=sys.stderr)
+        return 3
+
+
+def main() -> NoReturn:
+    # Work is spread over processes. Idle BLAS threads would only slow start-up and spoil timings.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    sys.exit(_run())

@@ -1,0 +1,130 @@
+"""What `fuzz`, `replay` and `verify` hand to the reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from smoothcheck.core.claims import Outcome
+from smoothcheck.core.problem import Problem
+from smoothcheck.core.types import Instance
+
+Progress = Callable[[str, float], None]
+"""Told what is going on, and the share of the work that is done."""
+
+GENERAL_CHECKS = {
+    "exception": "it raises no exception but Skip",
+    "crash": "its process neither dies nor takes all memory",
+    "hang": "it ends",
+    "malformed": "its answer has the right shape, with finite entries in range",
+    "flaky": "the same calls with the same seeds give the same outcome",
+    "differs": "its answer is as good as the other implementation's, and no better",
+}
+"""The promises of every variant, whatever its problem."""
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One call of a variant."""
+
+    instance: Instance
+    seed: int
+    """For the global random generators."""
+    family: str = ""
+    sigma: float = 0.0
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """How often a finding's input still fails under one noise model."""
+
+    model: str
+    rungs: list[tuple[float, int, int]]
+    """Ascending: sigma, failures, perturbations tried."""
+    shrunk: bool = True
+    """False if the input from before shrinking was used: shrinking can leave one that only just fails."""
+
+    @property
+    def survives(self) -> tuple[float, int, int] | None:
+        """The highest rung on which at least a quarter of the perturbations fail."""
+        return next((rung for rung in reversed(self.rungs) if 4 * rung[1] >= rung[2]), None)
+
+
+@dataclass
+class Finding:
+    check: str
+    message: str
+    calls: list[Case]
+    """The last one fails. There are more only if it takes state left by earlier calls."""
+    size: int
+    answer: Any = None
+    evidence: dict[str, Any] = field(default_factory=dict)
+    limit: float = 1.0
+    """The seconds that a call was given."""
+    found_at: int = 0
+    found_size: int = 0
+    seconds: float = 0.0
+    """Spent on shrinking and on the noise ladders."""
+    noise: list[Ladder] = field(default_factory=list)
+    replay: Path | None = None
+    exports: list[Path] = field(default_factory=list)
+
+    @property
+    def instance(self) -> Instance:
+        return self.calls[-1].instance
+
+
+@dataclass(frozen=True)
+class Notable:
+    """A case worth naming in a report, with its steps or its seconds."""
+
+    family: str
+    size: int
+    amount: float
+
+
+@dataclass
+class FuzzResult:
+    problem: Problem = field(repr=False)
+    target: str
+    takes: tuple[str, ...]
+    replay_arguments: list[str]
+    """What stands between `smoothcheck replay` and a finding's path."""
+    seed: int | None = None
+    cases: int = 0
+    seconds: float = 0.0
+    """Of search, without start-up, compiling or shrinking."""
+    findings: list[Finding] = field(default_factory=list)
+    skipped: int = 0
+    families: dict[str, int] = field(default_factory=dict)
+    """The number of cases from each."""
+    sizes: tuple[int, int] | None = None
+    """The smallest and largest on which the variant finished."""
+    most_steps: Notable | None = None
+    slowest: Notable | None = None
+    slow: list[Notable] = field(default_factory=list)
+    """Calls that were cut off, and not confirmed as hangs."""
+    interrupted: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings
+
+
+@dataclass
+class VerifyResult:
+    profile: str
+    seed: int
+    claims: list[Outcome]
+    seconds: float
+
+    @property
+    def ok(self) -> bool:
+        return all(claim.verdict != "failed" for claim in self.claims)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during `fuzz`. What was found until then is saved, and is in `result`."""
+
+    def __init__(self, result: FuzzResult) -> None:
+        self.result = result

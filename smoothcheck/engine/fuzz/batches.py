@@ -1,0 +1,241 @@
+"""The tasks that a worker is given in a search. Each makes its own cases: a round trip a case is too slow."""
+
+import contextlib
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from smoothcheck.core.findings import Case, Notable
+from smoothcheck.core.types import Instance, Rng
+from smoothcheck.engine.fuzz.pace import Pace
+from smoothcheck.engine.fuzz.subject import Attempt, Subject, kind
+from smoothcheck.engine.workers.clock import clock
+
+_LEAST_SIGMA, _MOST_SIGMA = 1e-12, 0.3
+
+
+@dataclass
+class Tally:
+    """What a batch saw."""
+
+    cases: int = 0
+    skipped: int = 0
+    seconds: float = 0.0
+    """Wall time, without compiling."""
+    pace: Pace = field(default_factory=Pace)
+    sizes: tuple[int, int] = (2**62, 0)
+    most_steps: Notable | None = None
+    slowest: Notable | None = None
+    slowest_hardness: float = 1.0
+    best: tuple[float, Case] | None = None
+    """The case to breed from next, with its score."""
+    suspect: tuple[Case, Attempt] | None = None
+    journal: bytes = b""
+    """The worker's latest calls, beside a suspect."""
+    excused: float = 0.0
+    """Seconds that the worker has spent compiling and warming up since its last batch."""
+
+
+class _Stop(BaseException):
+    """Ends a batch from any depth, Hypothesis included."""
+
+
+@dataclass(kw_only=True)
+class Batch:
+    """Up to `count` calls, from the random stream `SeedSequence([seed, index])`."""
+
+    seed: int
+    index: int
+    count: int
+    limit: float
+    """Seconds for one call."""
+    seconds: float = math.inf
+    """It stops early after so long. Infinite in a counted search, which no clock may steer."""
+    hardest: float = math.inf
+    known: frozenset[tuple[str, str]] = frozenset()
+    """Kinds of failure that were found already."""
+
+    def __call__(self, subject: Subject) -> Tally:
+        self._subject, self._tally = subject, Tally()
+        self._rng = np.random.default_rng(np.random.SeedSequence([self.seed, self.index]))
+        self._call_seed = int(self._rng.integers(2**31))
+        self._start = time.perf_counter() - clock.slate.excused
+        with contextlib.suppress(_Stop):
+            self.run(subject, self._rng)
+        self._tally.seconds = self._elapsed()
+        self._tally.excused, clock.slate.excused = clock.slate.excused, 0.0
+        return self._tally
+
+    def run(self, subject: Subject, rng: Rng) -> None:
+        """Passes instances to `attempt`, which ends the batch."""
+
+    def _elapsed(self) -> float:
+        return time.perf_counter() - clock.slate.excused - self._start
+
+    def check_time(self) -> None:
+        if self.seconds < math.inf and self._elapsed() > self.seconds:
+            raise _Stop
+
+    def hardness(self, instance: Instance) -> float:
+        measure = self._subject.problem.hardness
+        return measure(instance) if measure else 1.0
+
+    def attempt(
+        self, instance: Instance | None, size: int, family: str, sigma: float = 0.0
+    ) -> Attempt | None:
+        """Runs the variant, unless the instance is missing or too hard for it."""
+        if instance is None or (hardness := self.hardness(instance)) > self.hardest:
+            self.check_time()
+            return None
+        tally = self._tally
+        self._call_seed += 1
+        case = Case(instance, self._call_seed, family, sigma)
+        attempt = self._subject.attempt(case, self.limit)
+        if attempt.skipped:
+            tally.skipped += 1
+        else:
+            self._count(case, attempt, size, hardness)
+        if attempt.violation and kind(attempt.violation) not in self.known:
+            tally.suspect, tally.journal = (case, attempt), clock.slate.journal()
+            raise _Stop
+        if tally.cases + tally.skipped >= self.count:
+            raise _Stop
+        self.check_time()
+        return attempt
+
+    def _count(self, case: Case, attempt: Attempt, size: int, hardness: float) -> None:
+        tally, seconds = self._tally, attempt.seconds
+        tally.cases += 1
+        if not tally.sizes[0] <= size <= tally.sizes[1]:
+            tally.sizes = min(tally.sizes[0], size), max(tally.sizes[1], size)
+        if seconds and not attempt.violation:
+            tally.pace.record(size, hardness, seconds)
+            if tally.slowest is None or seconds > tally.slowest.amount:
+                tally.slowest, tally.slowest_hardness = Notable(case.family, size, seconds), hardness
+        if attempt.steps and (tally.most_steps is None or attempt.steps > tally.most_steps.amount):
+            tally.most_steps = Notable(case.family, size, attempt.steps)
+        self.consider(case, attempt)
+
+    def consider(self, case: Case, attempt: Attempt) -> None:
+        """Keeps the case that came closest to a violation."""
+        if attempt.closeness > (self._tally.best[0] if self._tally.best else 0.0):
+            self._tally.best = attempt.closeness, case
+
+
+def recipe(
+    subject: Subject, family: str, size: int, rng: Rng, noisy: bool = True
+) -> tuple[Instance | None, float]:
+    """A family's instance and its sigma, which is zero half of the time: any noise hides tie faults."""
+    problem, draw = subject.problem, rng.random()
+    instance = subject.build(family, size, rng)
+    if subject.centre:
+        draw = (1 + draw) / 2  # The one instance has been served without noise already.
+    if not noisy or draw < 0.5:
+        return instance, 0.0
+    sigma = _MOST_SIGMA * (_LEAST_SIGMA / _MOST_SIGMA) ** ((2 * draw - 1) ** 1.5)
+    models = list(problem.noise)
+    return problem.add_noise(instance, sigma, rng, models[int(draw * 2**30) % len(models)]), sigma
+
+
+def _pick(sizes: Sequence[int], rng: Rng) -> int:
+    """The low end of a band comes up more often: it is the cheapest size past a threshold."""
+    return sizes[int(rng.random() ** 2 * len(sizes))] if len(sizes) > 1 else sizes[0]
+
+
+@dataclass(kw_only=True)
+class Recipes(Batch):
+    """Instances of one family."""
+
+    family: str
+    sizes: Sequence[int]
+    verbatim: Sequence[int] = ()
+    """Sizes to serve first, in order and without noise."""
+
+    def run(self, subject: Subject, rng: Rng) -> None:
+        for number in range(2 * self.count + 8):
+            plain = number < len(self.verbatim)
+            size = self.verbatim[number] if plain else _pick(self.sizes, rng)
+            instance, sigma = recipe(subject, self.family, size, rng, noisy=not plain)
+            self.attempt(instance, size, self.family, sigma)
+
+
+@dataclass(kw_only=True)
+class Brood(Batch):
+    """A (1+1) search that accepts ties, from `parent` and now and then from a new recipe."""
+
+    families: Sequence[tuple[str, Sequence[int]]]
+    parent: tuple[float, Case] | None
+    name = "bred for near-violations"
+    tries = 2
+    """Candidates for each call of the variant, at most."""
+
+    def run(self, subject: Subject, rng: Rng) -> None:
+        problem, tally = subject.problem, self._tally
+        tally.best = self.parent
+        for _ in range(self.tries * self.count + 8):
+            if tally.best is None or rng.random() < 0.05:
+                family, sizes = self.families[int(rng.random() * len(self.families))]
+                instance, _ = recipe(subject, family, _pick(sizes, rng), rng)
+            else:
+                instance = problem.neighbour(tally.best[1].instance, rng)
+            if instance is not None and self.promising(subject, instance):
+                self.attempt(instance, problem.size_of(instance), self.name)
+            self.check_time()
+
+    def promising(self, subject: Subject, instance: Instance) -> bool:
+        return True
+
+    def consider(self, case: Case, attempt: Attempt) -> None:
+        self._keep(attempt.closeness, case)
+
+    def _keep(self, score: float, case: Case) -> None:
+        if self._tally.best is None or score >= self._tally.best[0]:
+            self._tally.best = score, case
+
+
+@dataclass(kw_only=True)
+class StepBrood(Brood):
+    """Breeds toward many steps: the variant's if it tells them, else those of the problem's own solver."""
+
+    own_steps: bool
+    name = "bred for steps"
+    tries = 30
+
+    def promising(self, subject: Subject, instance: Instance) -> bool:
+        """The solver is usually far quicker than the variant, which then only meets the improvements."""
+        if self.own_steps:
+            return True
+        if self.hardness(instance) > self.hardest:
+            return False
+        clock.note(None)
+        solver = next(iter(subject.problem.solvers.values()))
+        steps = clock.timed(self.limit, solver, instance, subject.setting).steps
+        record = self._tally.best[0] if self._tally.best else -1
+        self._keep(steps, Case(instance, 0))
+        return steps > record or (steps == record and self._rng.random() < 0.1)
+
+    def consider(self, case: Case, attempt: Attempt) -> None:
+        if self.own_steps:
+            self._keep(attempt.steps or 0, case)
+
+
+@dataclass(kw_only=True)
+class Drawn(Batch):
+    """Small instances from Hypothesis, whose own floats and integers are good at edge values."""
+
+    sizes: tuple[int, int]
+    name = "hypothesis"
+
+    def run(self, subject: Subject, rng: Rng) -> None:
+        from smoothcheck.core.claims import Trial
+        from smoothcheck.core.strategies import instances
+
+        problem = subject.problem
+        Trial(self.name, seed=int(rng.integers(2**31))).for_all(
+            instances(problem, subject.setting, self.sizes, 0.0),
+            lambda drawn: self.attempt(dict(drawn), problem.size_of(drawn), self.name),
+            self.count,
+        )

@@ -1,0 +1,166 @@
+"""Makes a failing instance small and plain: first by structure, then by rounding its numbers."""
+
+import itertools
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from smoothcheck.core.problem import Problem
+from smoothcheck.core.types import Instance
+
+_FEW_ENTRIES = 400
+"""Larger arrays are only rounded as a whole."""
+_FEW_FOR_PAIRS = 12
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+def _complexity(problem: Problem, instance: Instance) -> tuple[float, ...]:
+    """Every accepted change lowers this, so shrinking ends."""
+    arrays = [np.asarray(instance[key]) for key in problem.input_names if key in instance]
+    numbers = [array.ravel() for array in arrays if array.dtype.kind in "if"]
+    digits = sum(len(repr(value)) + (value != 0) for array in numbers for value in array[:2000].tolist())
+    order = sum(float(np.abs(array) @ np.arange(len(array), 0, -1)) for array in numbers)
+    return problem.size_of(instance), sum(array.size for array in arrays), digits, order
+
+
+def _shorter(value: float) -> Iterator[float]:
+    """Numbers near the value that are quicker to read, the plainest first."""
+    yield from (0.0, math.copysign(1.0, value), float(round(value)), abs(value))
+    for digits in (1, 2, 3, 5, 8, 12):
+        yield float(f"{value:.{digits}g}")
+        yield round(value, digits)
+    yield round(value * 2) / 2
+    yield float(int(value / 2))
+    yield value - math.copysign(1, value) if value == int(value) and abs(value) < 20 else value
+
+
+class Shrinker:
+    """`best` is always the simplest instance on which `fails` was true, even after Ctrl-C."""
+
+    def __init__(self, problem: Problem, instance: Instance, fails: Callable[[Instance], bool]) -> None:
+        self.trail = [instance]
+        """Each accepted instance, in order."""
+        self._problem, self._fails = problem, fails
+        self._complexity = _complexity(problem, instance)
+        self._deadline = math.inf
+
+    @property
+    def best(self) -> Instance:
+        return self.trail[-1]
+
+    def run(self, deadline: float, smaller: Callable[[int], Iterable[Instance]] | None = None) -> bool:
+        """Shrinks until nothing helps, and says whether it got there in time.
+
+        Deleting can end in a local minimum, so `smaller(size)` offers new instances below that size.
+        """
+        self._deadline = deadline
+        try:
+            self._delete()
+            while smaller and self._first(smaller(self._problem.size_of(self.best))):
+                self._delete()
+            before = None
+            while before is not self.best:
+                before = self.best
+                while self._problem.simplify and self._first(self._problem.simplify(self.best)):
+                    pass
+                self._round_arrays()
+                self._delete()
+                self._round_entries()
+                self._delete()
+        except _OutOfTime:
+            return False
+        return True
+
+    def _first(self, candidates: Iterable[Instance]) -> bool:
+        return any(self._try(candidate) for candidate in candidates)
+
+    def _try(self, candidate: Instance) -> bool:
+        if time.perf_counter() > self._deadline:
+            raise _OutOfTime
+        repaired = self._problem.repair(candidate) if self._problem.repair else candidate
+        if repaired is None or (complexity := _complexity(self._problem, repaired)) >= self._complexity:
+            return False
+        if not self._fails(repaired):
+            return False
+        self.trail.append(repaired)
+        self._complexity = complexity
+        return True
+
+    def _length(self, axis: str) -> int:
+        return self._problem.extents(self.best)[axis]
+
+    def _without(self, axis: str, indices: Iterable[int]) -> bool:
+        keep = np.setdiff1d(np.arange(self._length(axis)), list(indices), assume_unique=True)
+        return len(keep) > 0 and self._try(self._problem.keep(self.best, axis, keep))
+
+    def _delete(self) -> None:
+        """Ends where no single index of any axis can go, nor in small instances any pair."""
+        before = None
+        while before is not self.best:
+            before = self.best
+            for axis in self._problem.extents(self.best):
+                self._delete_runs(axis)
+            if before is self.best:
+                self._delete_pair()
+
+    def _delete_runs(self, axis: str) -> None:
+        run = self._length(axis)
+        while run > 1:
+            run, start = (run + 1) // 2, 0
+            while start < self._length(axis):
+                if not self._without(axis, range(start, start + run)):
+                    start += run
+
+    def _delete_pair(self) -> None:
+        few = {axis: n for axis, n in self._problem.extents(self.best).items() if 1 < n <= _FEW_FOR_PAIRS}
+        for axis, length in few.items():
+            if any(self._without(axis, pair) for pair in itertools.combinations(range(length), 2)):
+                return
+        for (one, rows), (other, columns) in itertools.combinations(few.items(), 2):
+            for row, column in itertools.product(range(rows), range(columns)):
+                part = self._problem.keep(self.best, one, np.delete(np.arange(rows), row))
+                if self._try(self._problem.keep(part, other, np.delete(np.arange(columns), column))):
+                    return
+
+    def _numeric_keys(self) -> list[str]:
+        """Integers may be indices or counts, so they change only where `repair` can vouch for them."""
+        kinds = "fi" if self._problem.repair else "f"
+        keys = [key for key in self._problem.input_names if key in self.best]
+        return [key for key in keys if np.asarray(self.best[key]).dtype.kind in kinds]
+
+    def _replace(self, changes: dict[str, Any]) -> bool:
+        candidate = dict(self.best)
+        for key, values in changes.items():
+            old = np.asarray(self.best[key])
+            new = np.asarray(values).astype(old.dtype) + 0  # Adding zero turns -0.0 into 0.0.
+            if not self._problem.repair and (np.sign(new) != np.sign(old)).any():
+                return False
+            candidate[key] = new if isinstance(self.best[key], np.ndarray) else new.tolist()
+        return self._try(candidate)
+
+    def _round_arrays(self) -> None:
+        floats = [key for key in self._numeric_keys() if np.asarray(self.best[key]).dtype.kind == "f"]
+        for keys in [floats, *([key] for key in floats if len(floats) > 1)]:
+            for digits in (0, 1, 2, 3, 4, 6, 9, 12):
+                if self._replace({key: np.round(self.best[key], digits) for key in keys}):
+                    break
+
+    def _round_entries(self) -> None:
+        """Equal entries change together first, which keeps ties."""
+        for key, together in itertools.product(self._numeric_keys(), (True, False)):
+            for index in range(min(np.size(self.best[key]), _FEW_ENTRIES)):
+                values = np.asarray(self.best[key])
+                if index >= values.size or not math.isfinite(value := float(values.flat[index])):
+                    continue
+                where = values == value if together else np.arange(values.size).reshape(values.shape) == index
+                if together and (where.sum() < 2 or where.argmax() != index):
+                    continue
+                for short in dict.fromkeys(_shorter(value)):
+                    if short != value and self._replace({key: np.where(where, short, values)}):
+                        break

@@ -1,0 +1,112 @@
+"""Runs claims in workers, so that a kernel that hangs or crashes fails its claim and no more."""
+
+import functools
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from smoothcheck.core.claims import PROFILES, Claim, Evidence, Outcome, Trial
+from smoothcheck.core.errors import Skip, unknown
+from smoothcheck.core.findings import Progress, VerifyResult
+from smoothcheck.core.problem import Problem
+from smoothcheck.core.types import Instance
+from smoothcheck.engine.loading import Named
+from smoothcheck.engine.variant import Variant, seed_globals
+from smoothcheck.engine.workers.clock import clock
+from smoothcheck.engine.workers.pool import Pool
+from smoothcheck.engine.workers.worker import Died, Worker, finished
+
+_LIMIT = 60.0
+"""CPU seconds for one claim at the quick profile. It grows with the profile's cases."""
+
+
+def _reference_keeps_contract(problem: Problem, options: Mapping[str, Any], trial: Trial) -> Evidence:
+    assert problem.reference
+    reference = Variant(problem.reference, problem)
+    setting = problem.setting(options, takes=reference.takes)
+
+    def test(instance: Instance) -> None:
+        seed_globals(0)
+        watch = problem.watch(instance, setting) if problem.watch else None
+        try:
+            problem.judge(instance, reference.run(reference.arguments(problem, instance), watch)[0], setting)
+        except Skip:
+            trial.cases -= 1
+
+    trial.for_all(problem.instances(**options), test, 100)
+    return Evidence("no violation")
+
+
+def claims_of(problem: Problem, options: Mapping[str, Any] | None = None) -> list[Claim]:
+    """The problem's own claims, and if it has a reference, that this passes the check."""
+    claims = list(problem.load_claims())
+    own = {name: value for name, value in (options or {}).items() if name in problem.options}
+    problem.setting(own)
+    if problem.reference:
+        test = functools.partial(_reference_keeps_contract, problem, own)
+        claims.append(Claim(f"{problem.name}-reference", "the reference keeps the contract", test))
+    return claims
+
+
+def _evaluate(
+    problem: int,
+    claim: int,
+    profile: str,
+    seed: int,
+    options: Mapping[str, Any] | None,
+    problems: Sequence[Named[Problem]],
+) -> Outcome:
+    chosen = problems[problem].value
+    return clock.timed(
+        _LIMIT * PROFILES[profile], claims_of(chosen, options)[claim].evaluate, chosen.name, profile, seed
+    )
+
+
+def _next_problem(left: dict[int, list[int]], own: int | None, busy: set[int]) -> int:
+    """A worker keeps to its problem, or takes one that nobody has, so that little is compiled twice."""
+    if own in left:
+        return own
+    return next((index for index in left if index not in busy), max(left, key=lambda index: len(left[index])))
+
+
+def verify(
+    problems: Sequence[Named[Problem]],
+    profile: str,
+    seed: int,
+    jobs: int | None,
+    options: Mapping[str, Any] | None,
+    progress: Progress,
+) -> VerifyResult:
+    if profile not in PROFILES:
+        raise unknown("profile", profile, PROFILES)
+    start, claims = time.perf_counter(), [claims_of(problem.value) for problem in problems]
+    left = {index: list(range(len(own))) for index, own in enumerate(claims) if own}
+    outcomes: dict[tuple[int, int], Outcome] = {}
+    running: dict[Worker, tuple[int, int]] = {}
+    last: dict[Worker, int] = {}
+    with Pool(problems, jobs) as pool:
+        while left or running:
+            while left and len(running) < pool.jobs:
+                worker = pool.take()
+                problem = last[worker] = _next_problem(
+                    left, last.get(worker), {p for p, _ in running.values()}
+                )
+                running[worker] = problem, left[problem].pop(0)
+                if not left[problem]:
+                    del left[problem]
+                worker.submit(functools.partial(_evaluate, *running[worker], profile, seed, options))
+            progress(
+                " ".join(claims[p][c].id for p, c in running.values()), len(outcomes) / sum(map(len, claims))
+            )
+            for worker in finished(list(running), timeout=0.5):
+                problem, index = running.pop(worker)
+                if isinstance(outcome := pool.collect(worker), Died):
+                    claim, name = claims[problem][index], problems[problem].value.name
+                    failure = f"{outcome.cause}: {outcome}"
+                    outcome = Outcome(
+                        claim.id, name, claim.statement, claim.source, "failed", 0, failure=failure
+                    )
+                outcomes[problem, index] = outcome
+    return VerifyResult(
+        profile, seed, [outcomes[key] for key in sorted(outcomes)], time.perf_counter() - start
+    )

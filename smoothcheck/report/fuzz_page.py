@@ -1,0 +1,47 @@
+"""The HTML report of `fuzz`: each finding in words, drawn where its problem can, and its noise ladder."""
+
+import functools
+from typing import TYPE_CHECKING
+
+from smoothcheck.core.findings import GENERAL_CHECKS, Finding, FuzzResult
+from smoothcheck.report import fuzz_text, page
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def _draw_ladders(finding: Finding, axes: "Axes") -> None:
+    for ladder in finding.noise:
+        sigmas, shares = zip(
+            *((sigma, 100 * failed / tried) for sigma, failed, tried in ladder.rungs), strict=True
+        )
+        axes.semilogx(sigmas, shares, "o-", label=ladder.model.replace("$", r"\$"))
+    axes.set(xlabel="sigma", ylabel="perturbations that still fail (%)", ylim=(-4, 104))
+    axes.grid()
+    if len(finding.noise) > 1:
+        axes.legend(title="noise")
+
+
+def _figures(result: FuzzResult, finding: Finding) -> list[tuple[str, str]]:
+    figures: list[tuple[str, str]] = []
+    if draw := result.problem.draw:
+        answer = None if finding.check in GENERAL_CHECKS else finding.answer
+        picture = page.svg(lambda axes: draw(axes, finding.instance, answer, finding.evidence))
+        figures.append((picture, "The shrunk input" + ("." if answer is None else ", and what came back.")))
+    if finding.noise:
+        figures.append((page.svg(functools.partial(_draw_ladders, finding)), "Whether noise cures it."))
+    return figures
+
+
+def render(result: FuzzResult) -> str:
+    findings = [
+        {
+            "check": finding.check,
+            "origin": fuzz_text.origin(result, finding),
+            "rows": fuzz_text.finding_rows(result, finding),
+            "figures": _figures(result, finding),
+        }
+        for finding in result.findings
+    ]
+    coverage, totals = fuzz_text.coverage_rows(result), fuzz_text.totals(result)
+    return page.render("fuzz.html", result=result, findings=findings, coverage=coverage, totals=totals)

@@ -1,0 +1,50 @@
+"""Small pieces of terminal text. Users' words go in as `Text`, never as markup."""
+
+import re
+from typing import Any
+
+import numpy as np
+from rich.text import Text
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_MOST_ENTRIES, _MOST_ROWS = 48, 16
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelt out, so that it can't steer a terminal or break XML."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def plural(count: int, noun: str) -> str:
+    """`noun` is the plural: "1 point", "2 points"."""
+    return f"{count:,} {noun.removesuffix('s') if count == 1 else noun}"
+
+
+def value(item: Any) -> str:
+    """A number, vector or matrix with every digit that it needs. Large ones are cut short."""
+    if isinstance(item, np.ndarray | np.generic):
+        item = item.tolist()
+    if isinstance(item, float):
+        return repr(item).removesuffix(".0")
+    if isinstance(item, dict):
+        return ", ".join(f"{key} = {value(entry)}" for key, entry in item.items())
+    if not isinstance(item, list | tuple):
+        return str(item)
+    if item and isinstance(item[0], list | tuple):
+        parts = [
+            f"({', '.join(map(value, row[:_MOST_ROWS]))}{', ...' * (len(row) > _MOST_ROWS)})"
+            for row in item[:_MOST_ROWS]
+        ]
+    else:
+        parts = [value(entry) for entry in item[:_MOST_ENTRIES]]
+    joint = "\n" if "(" in "".join(parts[:1]) and sum(map(len, parts)) > 90 else " "
+    return joint.join(parts + [f"... ({len(item):,} in all)"] * (len(parts) < len(item)))
+
+
+def labelled(rows: list[tuple[str, str]]) -> Text:
+    """Indented rows of a label and a text, aligned."""
+    width, block = max((len(name) for name, _ in rows), default=0) + 2, Text()
+    for name, content in rows:
+        block.append(f"  {printable(name):{width}}", style="cyan")
+        block.append(printable(content).rstrip("\n").replace("\n", "\n" + " " * (width + 2)) + "\n")
+    return block
