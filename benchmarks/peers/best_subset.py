@@ -1,6 +1,7 @@
 """Best subset against okridge (squared loss) and `scipy.optimize.milp` (absolute loss)."""
 
 import contextlib
+import gc
 import io
 from functools import partial
 
@@ -30,8 +31,11 @@ def draw(rng, columns, correlation):
 def with_okridge(X, y, s):
     from okridge.tree import BNBTree
 
+    # okridge collects garbage at every node, and shouldn't pay for scanning this process's other objects.
+    gc.freeze()
     with contextlib.redirect_stdout(io.StringIO()):
         _, h, gap, _, _ = BNBTree(X, y, lambda2=1e-5).solve(s, gap_tol=GAP, time_limit=PEER_SECONDS)
+    gc.unfreeze()
     return h if gap <= GAP else GAVE_UP
 
 

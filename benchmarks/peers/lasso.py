@@ -11,7 +11,7 @@ from smoothcheck.problems import lasso
 SIZES = [(100, 50), (500, 1000), (2000, 5000)]
 CORRELATIONS = {"uniform": 0.0, "correlated": 0.7}
 GAP = 1e-8
-"""As a share of the loss at h = 0."""
+"""As a share of the objective."""
 
 
 def draw(rng, rows, columns, correlation):
@@ -28,7 +28,7 @@ def relative_gap(X, y, lam, h):
     """The textbook gap, worked out here so that no solver is taken at its word."""
     penalty, residual = lam * len(y) / 2, y - X @ h
     dual = residual * min(1, penalty / np.abs(residual @ X).max())
-    return (residual @ residual + 2 * penalty * np.abs(h).sum() - dual @ (2 * y - dual)) / (y @ y)
+    return 1 - dual @ (2 * y - dual) / (residual @ residual + 2 * penalty * np.abs(h).sum())
 
 
 def with_sklearn(X, y, lam, tol):

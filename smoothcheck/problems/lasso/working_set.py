@@ -1,7 +1,7 @@
 """The quick method: solve on a few columns through their Gram matrix, add those that want in, repeat.
 
-The Gram matrix only steers. Each round starts from the true residual in double precision, and ends with
-the true duality gap, so on large data it is kept in single precision, which halves the main cost. It also
+The Gram matrix only steers. The last rounds start from the true residual and end with the true
+duality gap, so on large data it is kept in single precision, which halves the main cost. It also
 squares the condition number, so the gap may fail to close. The method then gives up.
 """
 
@@ -20,7 +20,7 @@ _MOST_IDLE_ROUNDS = 3
 """Rounds that add no column, and only correct for rounding error."""
 _NEWTON_STEPS = {np.float32: 8, np.float64: 40}
 _LARGE = 100_000
-_ROUGH = 1e-2
+_ROUGH = 3e-2
 _DAMPING = 1e-10
 
 
@@ -30,34 +30,35 @@ class _WorkingSet:
     def __init__(self, X: Floats, y: Floats, penalty: float, precision: type) -> None:
         self.X, self.y, self.penalty, self.precision = X, y, penalty, precision
         self.columns, self.h = np.empty(0, np.int64), np.empty(0)
-        self.blocks: list[Floats] = []
-        self.rounded: list[Floats] = []
+        # Memory is touched only as columns are added.
+        self.vectors: Floats = np.empty((min(X.shape[1], _MOST_COLUMNS), len(y)), precision)
         self.sweeps = 0
 
     def add(self, columns: Ints) -> None:
         X, old, size = self.X, len(self.h), len(self.h) + len(columns)
-        if len(columns) == X.shape[1]:
-            block = X
+        new = self.vectors[old:size]
+        if X.flags.f_contiguous:
+            jitted.gather(X.T, columns, new)
         else:
-            block = X[:, columns] if X.flags.f_contiguous else X.take(columns, axis=1)
-        rounded: Floats = block.astype(self.precision, copy=False)
+            new[:] = X.take(columns, axis=1).T
         if old:
             gram: Floats = np.empty((size, size), self.precision)
-            gram[:old, :old], gram[old:, old:] = self.gram, rounded.T @ rounded
-            gram[:old, old:] = np.concatenate([earlier.T @ rounded for earlier in self.rounded])
-            gram[old:, :old] = gram[:old, old:].T
+            gram[:old, :old], gram[old:, old:] = self.gram, new @ new.T
+            np.matmul(new, self.vectors[:old].T, out=gram[old:, :old])
+            gram[:old, old:] = gram[old:, :old].T
             self.columns, self.h = np.append(self.columns, columns), np.append(self.h, np.zeros(len(columns)))
         else:
-            gram, self.columns, self.h = rounded.T @ rounded, columns, np.zeros(size)
+            gram, self.columns, self.h = new @ new.T, columns, np.zeros(size)
         self.gram: Floats = gram
-        self.blocks.append(block)
-        self.rounded.append(rounded)
 
-    def residual(self) -> Floats:
-        residual, first = self.y, 0
-        for block in self.blocks:
-            residual = residual - block @ self.h[first : first + block.shape[1]]
-            first += block.shape[1]
+    def residual(self, h: Floats, rough: bool) -> Floats:
+        """y - X h, where h is this set's coefficients in their places."""
+        if rough or self.precision is np.float64:
+            return self.y - self.h.astype(self.precision) @ self.vectors[: len(self.h)]
+        if not self.X.flags.f_contiguous:
+            return self.y - self.X @ h
+        residual = self.y.copy()
+        jitted.subtract_fit(self.X.T, h, residual)
         return residual
 
     def optimise(self, slope: Floats, squares: float, tol: float) -> bool:
@@ -121,14 +122,17 @@ def _attempt(work: _WorkingSet, slope: Floats, tol: float) -> LassoResult | None
             return None
         if len(entering):
             work.add(entering)
-        # While many columns are still entering, a rough answer is enough to rank the next ones.
-        rough = len(work.h) < len(h) and len(entering) > max(len(work.h) // 5, 16)
-        aim = max(tol / 2, _ROUGH * rough)
+        # The more columns are still entering, the rougher an answer is enough to rank the next ones.
+        unsettled = len(entering) / len(work.h) if 0 < len(work.h) < len(h) else 0.0
+        aim = max(tol / 2, min(_ROUGH, unsettled**3))
+        rough = aim > max(tol, 1e-3)
         if len(work.h) and not work.optimise(slope[work.columns], float(residual @ residual), aim):
             return None
         h[work.columns] = work.h
-        residual = work.residual()
+        residual = work.residual(h, rough)
         slope = residual @ X
+        if rough:
+            continue
         objective, gap = jitted.objective_and_gap(h, residual, residual, slope, penalties, 0.0)
         if gap <= tol * objective < math.inf:
             return LassoResult(h, "optimal", 2 * objective / len(X), work.sweeps, 2 * gap / len(X))
