@@ -11,7 +11,7 @@ def length_sign(ends: Sequence[float], euclidean: bool) -> int:
     whole = [above * (scale // below) for above, below in ratios]
     offsets = [(whole[k] - whole[k + 2], whole[k + 1] - whole[k + 3]) for k in range(0, len(whole), 4)]
     if euclidean:
-        return _roots_sign([((-1) ** k, dx * dx + dy * dy) for k, (dx, dy) in enumerate(offsets) if dx or dy])
+        return roots_sign([((-1) ** k, dx * dx + dy * dy) for k, (dx, dy) in enumerate(offsets) if dx or dy])
     total = sum((-1) ** k * (abs(dx) + abs(dy)) for k, (dx, dy) in enumerate(offsets))
     return (total > 0) - (total < 0)
 
@@ -22,7 +22,7 @@ def packed_length_sign(packed: bytes) -> int:
     return length_sign(ends, bool(euclidean))
 
 
-def _roots_sign(terms: list[tuple[int, int]]) -> int:
+def roots_sign(terms: list[tuple[int, int]]) -> int:
     """The sign of the sum of sign * sqrt(square). Unless it is zero, enough binary places show it."""
     places = 64
     while True:

@@ -56,7 +56,7 @@ def script(depth: int) -> Ints:
 
 @kernel
 def play(points: Floats, metric: int, tour: Ints, swaps: Ints) -> int:
-    """Makes the swaps in place, up to the first that doesn't fit the tour or improve it. Counts those made."""
+    """Makes the swaps in place, up to the first that doesn't fit the tour or improve it. Counts them."""
     place = np.empty(len(tour), np.int64)
     for k in range(len(tour)):
         place[tour[k]] = k

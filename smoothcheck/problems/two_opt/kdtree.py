@@ -10,11 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smoothcheck.core.jit import inner, poll
+from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.two_opt.metrics import is_euclidean, sketch
 
-_LEAF_SIZE = 12
+_LEAF_SIZE = 16
+
+borrowing = kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+"""For a loop that allocates nothing. It and all that it calls are inlined and count no references:
+handing a tree's arrays from call to call would cost more than searching them."""
 
 
 class Tree(NamedTuple):
@@ -140,11 +144,15 @@ def within(tree: Tree, point: int, reach: float, found: Ints) -> int:
 @inner
 def nearest_neighbour_order(tree: Tree, order: Ints) -> None:
     """From the caller's point 0, goes on to the nearest unvisited point; on a tie, the lowest name."""
-    n, nodes = len(order), len(tree.box)
-    unvisited = np.empty(n, np.int64)  # A point's name, or n once it is visited.
-    lowest = np.empty(nodes, np.int64)  # The least of these in each node.
-    stack = np.empty(64, np.int64)
-    point = 0
+    _visit(
+        tree, order, np.empty(len(order), np.int64), np.empty(len(tree.box), np.int64), np.empty(64, np.int64)
+    )
+
+
+@borrowing
+def _visit(tree: Tree, order: Ints, unvisited: Ints, lowest: Ints, stack: Ints) -> None:
+    """`unvisited` holds each point's name, or n after its visit, and `lowest` the least in each node."""
+    n, nodes, point = len(order), len(lowest), 0
     for k in range(n):
         unvisited[k] = tree.names[k]
         if tree.names[k] == 0:
@@ -198,5 +206,6 @@ def _nearest(tree: Tree, point: int, unvisited: Ints, lowest: Ints, stack: Ints)
         for k in range(np.uint64(span[node, 0]), np.uint64(span[node, 1])):
             away = key(xy[0, k] - x, xy[1, k] - y, euclidean) + (0.0 if unvisited[k] < n else math.inf)
             closer = (away < least) | ((away == least) & (unvisited[k] < name))
-            nearest, least, name = (np.int64(k), away, unvisited[k]) if closer else (nearest, least, name)
+            if closer:
+                nearest, least, name = int(np.int64(k)), away, unvisited[k]
     return nearest

@@ -7,21 +7,37 @@ A reversal can also open swaps between untouched edges, so the search ends only 
 every point in a row without a swap.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.two_opt.kdtree import Tree, build, key, nearest_neighbour_order, within
+from smoothcheck.problems.two_opt.kdtree import Tree, borrowing, build, key, nearest_neighbour_order, within
 from smoothcheck.problems.two_opt.metrics import MATRIX, ROUNDING, norm
 from smoothcheck.problems.two_opt.signs import NO_SWAP, Swap, gains_more
 from smoothcheck.problems.two_opt.sweeps import record
 
 _UNDERFLOW = 1e-300
+_KEPT = 12
+
+
+class _Room(NamedTuple):
+    """The search's working memory."""
+
+    queue: Ints
+    queued: Ints
+    near: Ints
+    """For each point, `_KEPT` places for a count and a list of points near it; then room for any list."""
+    covered: Floats
+    """The reach up to which a point's list is complete."""
+    tries: Ints
+    """The swaps to try from one point: twice the other point, plus 1 to look backward along the tour."""
 
 
 @kernel
 def search(data: Floats, metric: int, tour: Ints, log: Ints, construct: bool, improve: bool) -> int:
-    """Replaces `tour` by the nearest-neighbour tour, improves it in place, or both. Returns the swaps made."""
+    """Replaces `tour` by the nearest-neighbour tour, improves it in place, or both. Counts the swaps."""
     n, tree = len(tour), build(data, metric)
     order, place = np.empty(n, np.int64), np.empty(n, np.int64)
     if construct:
@@ -33,18 +49,21 @@ def search(data: Floats, metric: int, tour: Ints, log: Ints, construct: bool, im
             order[k] = place[tour[k]]
     for k in range(n):
         place[order[k]] = k
-    steps = _descend(data, metric, tree, order, place, log) if improve and n > 3 else 0
+    steps = 0
+    if improve and n > 3:
+        near, tries = np.empty((_KEPT + 1) * (n + 1), np.int64), np.empty(2 * n + 1, np.int64)
+        room = _Room(np.empty(n, np.int64), np.empty(n, np.int64), near, np.empty(n), tries)
+        steps = _descend(data, metric, tree, order, place, log, room)
     for k in range(n):
         tour[k] = tree.names[order[k]]
     return steps
 
 
-@inner
-def _descend(data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, log: Ints) -> int:
-    n = len(order)
-    found, queue, queued = np.empty(n + 1, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
+@borrowing
+def _descend(data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, log: Ints, room: _Room) -> int:
+    n, queue, queued = len(order), room.queue, room.queued
     for point in range(n):
-        queued[point] = 0
+        queued[point], room.covered[point] = 0, -1.0
     steps = waiting = clean = turn = 0
     while clean < n:
         poll()
@@ -54,7 +73,7 @@ def _descend(data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, lo
             queued[point] = 0
         else:
             point, turn, clean = turn, turn + 1 if turn + 1 < n else 0, clean + 1
-        swap = _improving_swap(data, metric, tree, order, place, found, point)
+        swap = _improving_swap(data, metric, tree, order, place, room, point)
         if swap[0] != swap[1]:
             record(log, steps, _named(tree.names, swap))
             make_swap(order, place, swap)
@@ -68,28 +87,48 @@ def _descend(data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, lo
 
 @inner
 def _improving_swap(
-    data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, found: Ints, u: int
+    data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, room: _Room, u: int
 ) -> Swap:
     """The swap with the best sketched gain that gives `u` a shorter edge, or `NO_SWAP`."""
     xy, euclidean = tree.xy, tree.euclidean
     ahead, behind = beside(order, place, u, 1), beside(order, place, u, -1)
     reach_ahead, reach_behind = _reach(data, metric, tree, u, ahead), _reach(data, metric, tree, u, behind)
     leader, lead = NO_SWAP, -tree.slack
-    for k in range(within(tree, u, max(reach_ahead, reach_behind), found)):
-        x = found[k]
-        if x == u or x == ahead or x == behind:
-            continue
+    start, stop = _surroundings(tree, room, u, max(reach_ahead, reach_behind))
+    count = 0
+    for k in range(np.uint64(start), np.uint64(stop)):  # Without a branch: few of these points count.
+        x = room.near[k]
         away = key(xy[0, u] - xy[0, x], xy[1, u] - xy[1, x], euclidean)
-        for side, v, reach in ((1, ahead, reach_ahead), (-1, behind, reach_behind)):
-            if away <= reach:
-                y = beside(order, place, x, side)
-                removed = _between(xy, u, v, euclidean) + _between(xy, x, y, euclidean)
-                gain = removed - (_between(xy, u, x, euclidean) + _between(xy, v, y, euclidean))
-                if gain > lead and (
-                    gain > tree.slack or gains_more(data, metric, _named(tree.names, (u, v, x, y)), NO_SWAP)
-                ):
-                    leader, lead = (u, v, x, y), gain
+        other = (x != u) & (x != ahead) & (x != behind)
+        room.tries[count] = 2 * x
+        count += other & (away <= reach_ahead)
+        room.tries[count] = 2 * x + 1
+        count += other & (away <= reach_behind)
+    for k in range(count):
+        x, backward = room.tries[k] >> 1, room.tries[k] & 1
+        v, y = behind if backward else ahead, beside(order, place, x, 1 - 2 * backward)
+        removed = _between(xy, u, v, euclidean) + _between(xy, x, y, euclidean)
+        gain = removed - (_between(xy, u, x, euclidean) + _between(xy, v, y, euclidean))
+        if gain > lead and (
+            gain > tree.slack or gains_more(data, metric, _named(tree.names, (u, v, x, y)), NO_SWAP)
+        ):
+            leader, lead = (u, v, x, y), gain
     return leader
+
+
+@inner
+def _surroundings(tree: Tree, room: _Room, u: int, reach: float) -> tuple[int, int]:
+    """A part of `room.near` that holds all points within reach of u. Short lists are kept for next time."""
+    own = _KEPT * u
+    if reach <= room.covered[u]:
+        return own + 1, own + 1 + (room.near[own] if reach >= 0 else 0)
+    spare = _KEPT * len(room.covered)
+    count = within(tree, u, reach, room.near[spare:])
+    if count < _KEPT:
+        room.covered[u], room.near[own] = reach, count
+        for k in range(_KEPT - 1):
+            room.near[own + 1 + k] = room.near[spare + k]
+    return spare, spare + count
 
 
 @inner

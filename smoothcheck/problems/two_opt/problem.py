@@ -10,12 +10,14 @@ import numpy as np
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.options import Option, Setting
 from smoothcheck.core.problem import Problem
-from smoothcheck.core.types import Floats, Instance, Result, Rng
+from smoothcheck.core.tables import TABLE_OPTIONS
+from smoothcheck.core.types import Floats, Instance, Result
 from smoothcheck.problems.two_opt import contract, gadgets, square
 from smoothcheck.problems.two_opt.families import FAMILIES
 from smoothcheck.problems.two_opt.interface import METRICS, MOST_POINTS
 from smoothcheck.problems.two_opt.jitted import descend
 from smoothcheck.problems.two_opt.metrics import CODES, fill_distances, tour_length
+from smoothcheck.problems.two_opt.picture import draw
 
 _TEMPLATE = '''\
 def solve(distances, tour):
@@ -41,7 +43,7 @@ def _distances(instance: Instance) -> Floats:
     return matrix
 
 
-def _dress(instance: Instance, setting: Setting, rng: Rng) -> Instance:
+def _dress(instance: Instance, setting: Setting) -> Instance:
     """The user's metric, or else the family's, which only a variant that is told of it can follow."""
     if metric := setting.options["metric"]:
         return instance | {"metric": metric}
@@ -76,11 +78,9 @@ def _bound(solver: str, centre: Instance, sigma: float) -> float | None:
     return mean_steps_bound(len(centre["points"]), min(sigma, 1.0) ** -2)
 
 
-def _lazily(module: str, function: str) -> Callable[..., Any]:
-    def call(*arguments: Any) -> Any:
-        return getattr(importlib.import_module(f"{__package__}.{module}"), function)(*arguments)
-
-    return call
+def _module(name: str) -> Any:
+    """A module that only some commands need."""
+    return importlib.import_module(f"{__package__}.{name}")
 
 
 PROBLEM = Problem(
@@ -103,13 +103,14 @@ PROBLEM = Problem(
         "metric": Option(METRICS, "the metric: by default both in a search, and l1 for a table"),
         "rule": Option((*MOST_POINTS, "scripted"), "by default `nearby` solves and `first` is measured"),
         "tour": Option(str, "a TSPLIB tour file from which to start on a file's points"),
-    },
+    }
+    | TABLE_OPTIONS,
     families=FAMILIES,
     perturb={"box": square.box_noise, "gaussian": square.gaussian_noise},
     unit="points",
     axes={"points": ("points", None), "tour": ("points",)},
     sizes=(1, 300),
-    dress=_dress,
+    dress=lambda instance, setting, rng: _dress(instance, setting),
     repair=square.repair,
     select=square.select,
     simplify=square.simplify,
@@ -119,4 +120,9 @@ PROBLEM = Problem(
     solver_option="rule",
     bound=_bound,
     showcase={"size": (8, 16, 24, 32), "sigma": (0, 1e-4, 1e-3, 1e-2, 0.1, 1)},
+    claims=lambda: _module("claims").CLAIMS,
+    solve_file=lambda path, setting, seed: _module("files").solve_file(path, setting, seed),
+    read=lambda path, setting: _dress(_module("files").read(path, setting), setting),
+    export=lambda instance: _module("files").export(instance),
+    draw=draw,
 )

@@ -13,7 +13,7 @@ import numba.extending
 import numpy as np
 from numba.core import cgutils
 
-from smoothcheck.core.jit import inner
+from smoothcheck.core.jit import inner, kernel
 from smoothcheck.core.types import Floats
 from smoothcheck.problems.two_opt.exact import packed_length_sign
 from smoothcheck.problems.two_opt.metrics import L1, L2, ROUNDING, distance
@@ -27,7 +27,8 @@ NO_SWAP = (0, 0, 0, 0)
 _UNDERFLOW = 1e-320
 
 
-@inner
+# It allocates and is large, so it must not inherit the options of a `borrowing` caller.
+@kernel(_nrt=True, forceinline=False, no_cpython_wrapper=True)
 def gains_more(data: Floats, metric: int, swap: Swap, other: Swap) -> bool:
     """Whether `swap` shortens a tour by strictly more than `other`, which may be `NO_SWAP`."""
     walk = (swap[0], swap[1], swap[3], swap[2], other[0], other[2], other[3], other[1])

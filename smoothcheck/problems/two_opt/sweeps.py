@@ -15,6 +15,7 @@ from smoothcheck.problems.two_opt.metrics import is_euclidean, norm, sketch
 from smoothcheck.problems.two_opt.signs import NO_SWAP, Swap, gains_more
 
 _BLOCK = 64
+_STRETCH = 4 * _BLOCK
 _LANES = 8
 """Blocks are rounded up to a multiple of this, so that no scalar remainder loop runs."""
 _X, _Y, _EDGE = range(3)
@@ -51,17 +52,22 @@ def _next_candidate(path: Floats, n: int, i: int, j: int, floor: float, euclidea
     Now and then any pair counts, which gives the caller its turn to look for Ctrl-C.
     """
     while i < n - 2:
-        ux, uy, vx, vy = path[_X, i], path[_Y, i], path[_X, i + 1], path[_Y, i + 1]
-        spare = path[_EDGE, i] - floor
         while j < n:
+            left = (n - j + _LANES - 1) & -_LANES
+            if (
+                left > 2 * _BLOCK
+            ):  # Most of a long row has no candidate, and counting is quicker than marking.
+                hits = 0
+                for lane in range(min(left, _STRETCH)):
+                    hits += _may_gain(path, i, j + lane, floor, euclidean)
+                if not hits:
+                    j += _STRETCH
+                    continue
             hits = 0
-            for lane in range(min(_BLOCK, (n - j + _LANES - 1) & -_LANES)):
-                at, after = np.uint64(j + lane), np.uint64(j + lane + 1)  # Unsigned: no wrap-around test.
-                ax, ay = path[_X, at] - ux, path[_Y, at] - uy
-                bx, by = path[_X, after] - vx, path[_Y, after] - vy
-                hits |= _shorter(ax, ay, bx, by, spare + path[_EDGE, at], euclidean) << lane
+            for lane in range(min(left, _BLOCK)):
+                hits |= _may_gain(path, i, j + lane, floor, euclidean) << lane
             if hits:
-                j += trailing_zeros(hits)
+                j += trailing_zeros(hits)  # type: ignore[call-arg]
                 if i > 0 or j < n - 1:  # The first edge and the last share a point.
                     return i, j
             j += _BLOCK
@@ -72,8 +78,12 @@ def _next_candidate(path: Floats, n: int, i: int, j: int, floor: float, euclidea
 
 
 @inner
-def _shorter(ax: float, ay: float, bx: float, by: float, limit: float, euclidean: bool) -> bool:
-    """Whether |a| + |b| < limit. Squaring twice is much quicker than two square roots."""
+def _may_gain(path: Floats, i: int, j: int, floor: float, euclidean: bool) -> bool:
+    """Whether `_gain` is above the floor, up to rounding. Squaring twice is quicker than two roots."""
+    at, after = np.uint64(j), np.uint64(j + 1)  # Unsigned, so that there is no test for negative indices.
+    ax, ay = path[_X, i] - path[_X, at], path[_Y, i] - path[_Y, at]
+    bx, by = path[_X, i + 1] - path[_X, after], path[_Y, i + 1] - path[_Y, after]
+    limit = (path[_EDGE, i] - floor) + path[_EDGE, at]
     if not euclidean:
         return (abs(ax) + abs(ay)) + (abs(bx) + abs(by)) < limit
     a, b = ax * ax + ay * ay, bx * bx + by * by
@@ -130,7 +140,7 @@ def first(data: Floats, metric: int, tour: Ints, log: Ints) -> int:
 def _best_pair(
     data: Floats, metric: int, tour: Ints, path: Floats, floor: float, slack: float
 ) -> tuple[int, int]:
-    """The edges of the first swap with the largest gain, if that is positive and may pass `floor`; or 0, 0."""
+    """The first pair with the largest gain, if that is positive and may pass `floor`; otherwise 0, 0."""
     n, euclidean = len(tour), is_euclidean(metric)
     pair, leader, lead = (0, 0), NO_SWAP, 0.0
     i, j = 0, 1

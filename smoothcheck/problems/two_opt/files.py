@@ -1,0 +1,100 @@
+"""TSPLIB files and coordinate tables: solving them, and turning them into instances and back."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from smoothcheck.core.errors import InputError
+from smoothcheck.core.options import Setting
+from smoothcheck.core.tables import read_points
+from smoothcheck.core.types import Floats, Instance, Ints
+from smoothcheck.problems.two_opt import tsplib
+from smoothcheck.problems.two_opt.interface import check_rule
+from smoothcheck.problems.two_opt.jitted import descend
+from smoothcheck.problems.two_opt.metrics import CODES, MATRIX, first_misfit
+from smoothcheck.problems.two_opt.signs import NO_SWAP
+from smoothcheck.problems.two_opt.square import stretch
+from smoothcheck.problems.two_opt.sweeps import best_swap
+
+MOST_RESCANNED = 30_000
+"""Up to this size, an answer is checked again on every pair of edges."""
+MOST_AROUND = 20_000
+"""A variant's `distances` take 3 GB at this size."""
+
+
+def _start(setting: Setting, n: int) -> Ints | None:
+    return tsplib.read_tour(Path(name), n) if (name := setting.options["tour"]) else None
+
+
+def _nearest_neighbour(matrix: Floats) -> Ints:
+    tour, barred = np.zeros(len(matrix), np.int64), np.zeros(len(matrix))
+    for k in range(1, len(matrix)):
+        barred[tour[k - 1]] = math.inf
+        tour[k] = np.argmin(matrix[tour[k - 1]] + barred)
+    return tour
+
+
+def solve_file(path: Path, setting: Setting, seed: int) -> dict[str, Any]:
+    """A tour that is 2-optimal in the file's own distances."""
+    metric, rule = setting.options["metric"], setting.options["rule"] or "nearby"
+    if tsplib.is_tsplib(path):
+        cities = tsplib.read_cities(path)
+        if metric:
+            raise InputError(f"{path}: the file names its own metric, {cities.kind}; leave out --set metric=")
+        data, metric, code = cities.data(), cities.kind, tsplib.CODES[cities.kind]
+    else:
+        data, metric = np.ascontiguousarray(read_points(path, setting.options)), metric or "l1"
+        code = CODES[metric]
+    n = len(data)
+    check_rule(rule, n)
+    start = _start(setting, n)
+    result = descend(
+        data, code, _nearest_neighbour(data) if start is None and code == MATRIX else start, rule
+    )
+    if first_misfit(result.answer) >= 0:
+        raise RuntimeError(f"rule {rule} returned no permutation on {path}")
+    if n <= MOST_RESCANNED and (swap := best_swap(data, code, result.answer, 0.0)) != NO_SWAP:
+        raise RuntimeError(f"rule {rule} left the improving swap {swap} on {path}")
+    length = result.objective
+    if length is None or math.isinf(length):
+        raise InputError(f"{path}: the tour's length overflows; scale the coordinates down")
+    return {
+        "status": result.status,
+        "objective": int(length) if metric in tsplib.CODES and length.is_integer() else length,
+        "steps": result.steps,
+        "answer": result.answer.tolist(),
+        "metric": metric,
+        "rule": rule,
+    }
+
+
+def read(path: Path, setting: Setting) -> Instance:
+    """The file's points, scaled into the unit square, starting in the file's order or from a tour file."""
+    if tsplib.is_tsplib(path):
+        cities = tsplib.read_cities(path)
+        if cities.kind == "EXPLICIT":
+            raise InputError(f"{path}: an EXPLICIT matrix has no points to perturb; `solve` can read it")
+        points = tsplib.degrees(cities.values)[:, ::-1] if cities.kind == "GEO" else cities.values
+        metric = "l1" if cities.kind == "MAN_2D" else "l2"
+    else:
+        points, metric = read_points(path, setting.options), "l1"
+    if len(points) > MOST_AROUND:
+        raise InputError(f"{path}: --around takes at most {MOST_AROUND:,} points, not {len(points):,}")
+    start = _start(setting, len(points))
+    return {
+        "points": stretch(np.ascontiguousarray(points)),
+        "tour": np.arange(len(points)) if start is None else start,
+        "metric": metric,
+    }
+
+
+def export(instance: Instance) -> dict[str, str]:
+    """The points as a table, since TSPLIB would round their distances, and the start as a TSPLIB tour."""
+    points = "".join(f"{x!r},{y!r}\n" for x, y in instance["points"].tolist())
+    nodes = "".join(f"{point + 1}\n" for point in instance["tour"].tolist())
+    return {
+        ".csv": f"x,y\n{points}",
+        ".tour": f"TYPE : TOUR\nDIMENSION : {len(instance['tour'])}\nTOUR_SECTION\n{nodes}-1\nEOF\n",
+    }
