@@ -9,6 +9,7 @@ import typer
 
 from smoothcheck.cli.fuzz import fuzz
 from smoothcheck.cli.list import list_problems
+from smoothcheck.cli.measure import measure
 from smoothcheck.cli.replay import replay
 from smoothcheck.cli.solve import solve
 from smoothcheck.cli.verify import verify
@@ -21,6 +22,7 @@ app = typer.Typer(
 app.command()(verify)
 app.command()(fuzz)
 app.command()(replay)
+app.command()(measure)
 app.command()(solve)
 app.command("list")(list_problems)
 

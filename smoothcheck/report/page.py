@@ -52,8 +52,9 @@ def svg(draw: Callable[["Axes"], object], width: float = 5.4, height: float = 3.
     """
     import matplotlib.style
     from matplotlib.figure import Figure
+    from matplotlib.rcsetup import cycler
 
-    style = _STYLE | {"axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE)}
+    style = _STYLE | {"axes.prop_cycle": cycler(color=PALETTE)}
     with matplotlib.style.context(["default", style]), warnings.catch_warnings():
         # The browser sets the text, in its own fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing")

@@ -1,0 +1,6 @@
+"""Measures smoothed complexity: the mean cost under noise, around the worst centre that can be found.
+
+In a worker, `costs` prices one run, and `sampling` and `annealing` do batches of runs. In the parent,
+`adversary` and `cells` say which batch comes next, `local` or `cluster` has it done, `store` keeps
+what is finished, and `conclusions` says what it all shows.
+"""

@@ -1,0 +1,126 @@
+"""Looks for each target's worst centre at one spot: a race of the starts, a search, and a final race."""
+
+import functools
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from smoothcheck.core.measurement import Failure
+from smoothcheck.engine.measure.batches import Work, batch
+from smoothcheck.engine.measure.bench import Bench, Source, Spot, Stream
+from smoothcheck.engine.measure.costs import End
+from smoothcheck.engine.measure.sampling import fix_centres, sample
+from smoothcheck.engine.measure.search import Search
+
+_THINNING = 3
+"""Each round of a race keeps one in three, and gives them three times the draws."""
+_PROMISING = 0.3
+"""A start with less than this share of the best one's cost is not searched from."""
+
+
+@dataclass
+class Entry:
+    """A source in a race, with what has been seen of it."""
+
+    source: Source
+    draws: int = 0
+    runs: int = 0
+    total: float = 0.0
+    hangs: int = 0
+    caps: int = 0
+    least: float = math.inf
+    most: float = -math.inf
+    seconds: float = 0.0
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.runs if self.runs else -math.inf
+
+    @property
+    def unbeatable(self) -> bool:
+        """A run that never ends outweighs any finite cost, and more of them would only use up time."""
+        return self.hangs > 0 or 0 < self.caps == self.runs
+
+
+class Adversary:
+    def __init__(self, bench: Bench, spot: Spot) -> None:
+        self._bench, self._plan, self._spot = bench, bench.plan, spot
+        self.evals = [0] * len(bench.targets)
+        self.failures: dict[str, Failure] = {}
+
+    def remember(self, failures: Iterable[Failure]) -> None:
+        for failure in failures:
+            self.failures.setdefault(failure.target, failure)
+
+    def choose(self) -> Work[list[Entry]]:
+        """Each target's worst source. All choose among the same ones, whoever's search found them."""
+        targets, sources = range(len(self._bench.targets)), self._bench.sources(self._spot.size)
+        if self._plan.searches:
+            starts, _ = yield from batch(self._plan, functools.partial(fix_centres, self._spot))
+            sources = []
+            for target in targets:
+                ranked = yield from self._race(target, starts, Stream.SCREEN)
+                found = yield from self._search(target, ranked)
+                sources += [source for source in (ranked[0].source, *found) if source not in sources]
+        winners = []
+        for target in targets:
+            winners.append((yield from self._race(target, sources, Stream.FINAL))[0])
+        return winners
+
+    def _search(self, target: int, ranked: Sequence[Entry]) -> Work[list[Source]]:
+        """The finalists of a search from the best start of each promising family."""
+        first = ranked[0]
+        if first.unbeatable or not first.runs:
+            return []
+        starts: dict[str, Source] = {}
+        for entry in ranked:
+            if entry.mean >= _PROMISING * first.mean:
+                starts.setdefault(entry.source.origin, entry.source)
+        steady = self._spot.sigma == 0 and first.least == first.most
+        search = Search(self._plan, self._spot, target, steady, first.seconds / first.draws)
+        finalists = yield from search.run(list(starts.values()))
+        self.evals[target] = search.evals
+        self.remember(search.failures)
+        return finalists
+
+    def _race(self, target: int, sources: Sequence[Source], stream: Stream) -> Work[list[Entry]]:
+        """Ranks the sources by successive halving on common random numbers. Of equals, the earlier wins."""
+        entries, allowed = [Entry(source) for source in sources], self._plan.sample_seconds
+        if len(entries) == 1 and allowed is None and stream == Stream.FINAL:
+            return entries
+        # A few sources can afford more draws each, and the last few are the hardest to tell apart.
+        draws = max(2, min(self._plan.samples, 256) // (2 * len(entries)))
+        indices = range(2 if allowed else draws)
+        beaten: list[Entry] = []
+        while True:
+            for entry in entries:
+                yield from self._try(target, entry, stream, indices)
+                if entry.unbeatable:
+                    return [entry]
+            seconds = sum(entry.seconds for entry in entries)
+            entries.sort(key=lambda entry: -entry.mean)
+            if indices.stop >= draws:
+                kept = math.ceil(len(entries) / _THINNING)
+                entries, beaten = entries[:kept], entries[kept:] + beaten
+            if len(entries) == 1 or (allowed and seconds > allowed / _THINNING):
+                return entries + beaten
+            indices = range(indices.stop, indices.stop * _THINNING)
+
+    def _try(self, target: int, entry: Entry, stream: Stream, indices: range) -> Work[None]:
+        # The first draws go alone, so that a source on which every run hangs is not waited for many times.
+        for part in (indices[:2], indices[2:]) if not indices.start else (indices,):
+            if not part or entry.unbeatable:
+                return
+            job = functools.partial(sample, self._spot, entry.source, [target], stream, part)
+            drawn, seconds = yield from batch(self._plan, job)
+            self.remember(drawn.failures)
+            costs = drawn.costs[drawn.ends != End.SKIPPED]
+            entry.draws += len(part)
+            entry.runs += len(costs)
+            entry.total += float(costs.sum())
+            entry.hangs += int(np.sum(drawn.ends == End.HUNG))
+            entry.caps += int(np.sum(drawn.ends == End.CAPPED))
+            entry.least, entry.most = costs.min(initial=entry.least), costs.max(initial=entry.most)
+            entry.seconds += seconds

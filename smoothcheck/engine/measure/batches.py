@@ -1,0 +1,55 @@
+"""How the parent has a batch of runs done, and done again if the worker dies.
+
+The work at one spot is a generator: it yields a task, and is sent the result or a `Died`. So one
+thread can drive many spots, and the same code runs on a cluster's worker.
+"""
+
+import functools
+import time
+import traceback
+from collections.abc import Callable, Generator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from smoothcheck.core.errors import InputError
+from smoothcheck.core.measurement import Plan
+from smoothcheck.engine.measure.bench import Bench
+from smoothcheck.engine.measure.costs import End, Meter, Run
+from smoothcheck.engine.measure.provenance import is_users
+from smoothcheck.engine.workers.clock import clock
+from smoothcheck.engine.workers.worker import Died, Task
+
+T = TypeVar("T")
+Work = Generator[Task, Any, T]
+
+
+def execute(job: Callable[[Meter], T], lost: Mapping[int, Run], bench: Bench) -> tuple[T, float]:
+    """In the worker: the job's result, and the CPU seconds that it took apart from compiling."""
+    start, excused = time.process_time(), clock.slate.excused
+    try:
+        result = job(Meter(bench, lost))
+    except InputError:
+        raise
+    except Exception as error:  # A target's own errors never get here: this is a family, noise or a move.
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
+        if not frames and not isinstance(error, MemoryError):
+            raise
+        place = f" at {Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise InputError(f"cannot make an instance of {bench.plan.problem}{place}: {cause}") from None
+    return result, max(1e-6, time.process_time() - start - (clock.slate.excused - excused))
+
+
+def batch(plan: Plan, job: Callable[[Meter], T]) -> Work[tuple[T, float]]:
+    """The job's result and its CPU seconds, in which each hang counts in full."""
+    lost: dict[int, Run] = {}
+    while isinstance(result := (yield functools.partial(execute, job, lost)), Died):
+        if not result.in_call:
+            raise InputError(f"a worker was lost while building an instance of {plan.problem}: {result}")
+        serial, reached = result.notes[-1]
+        if result.cause == "hang":
+            lost[serial] = Run(plan.limit if plan.cost == "time" else float(reached), End.HUNG)
+        else:
+            lost[serial] = Run(float(reached), End.CRASHED, f"crashed: {result}")
+    value, seconds = result
+    return value, seconds + plan.limit * sum(run.end == End.HUNG for run in lost.values())

@@ -1,0 +1,103 @@
+"""Has a Dask cluster do the work, a spot to a task.
+
+Each task starts its own contained worker process, so a variant's hang or crash never reaches Dask's.
+"""
+
+import contextlib
+import copy
+import dataclasses
+import pickle
+import sys
+from collections.abc import Generator, Sequence
+from concurrent.futures import CancelledError
+from typing import Any, TypeVar
+
+import cloudpickle
+
+from smoothcheck.core.errors import InputError
+from smoothcheck.engine.loading import Named
+from smoothcheck.engine.measure.bench import Bench, Spot
+from smoothcheck.engine.measure.cells import Finished
+from smoothcheck.engine.measure.local import measure_locally
+from smoothcheck.engine.measure.provenance import digest, is_users
+from smoothcheck.engine.variant import Variant
+
+T = TypeVar("T")
+
+_CONNECT_SECONDS, _WORKER_SECONDS = 10, 120
+
+
+def _by_value(named: Named[T]) -> Named[T]:
+    """Only smoothcheck's own names are sure to mean the same on another machine."""
+    return named if (named.spec or "").startswith("smoothcheck.") else Named(named.value)
+
+
+def _shipped(target: Variant | str) -> Variant | str:
+    if isinstance(target, Variant):
+        target = copy.copy(target)
+        target.source = _by_value(target.source)
+    return target
+
+
+def pack(bench: Bench) -> bytes:
+    """The bench with the user's functions inside it, and all that they use from the user's other files."""
+    bench = dataclasses.replace(
+        bench, named=_by_value(bench.named), targets=tuple(map(_shipped, bench.targets))
+    )
+    registered = cloudpickle.list_registry_pickle_by_value()
+    with contextlib.ExitStack() as stack:
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__")
+            if file and is_users(file) and module.__name__ == name and name not in registered:
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            return bytes(cloudpickle.dumps(bench))
+        except Exception as error:
+            raise InputError(f"cannot send the variant to the cluster: {error}") from None
+
+
+def _measure_there(spot: Spot, parcel: bytes, engine: str) -> Finished | InputError:
+    """An `InputError` is returned, as Dask would log a raised one as a fault of its own."""
+    try:
+        if engine != digest():
+            raise InputError(
+                "the cluster's workers have another version of smoothcheck: install the same one"
+            )
+        try:
+            bench = pickle.loads(parcel)
+        except ImportError as error:
+            raise InputError(f"the cluster's workers lack what the variant needs: {error}") from None
+        [finished] = measure_locally(bench, [spot], jobs=1)
+    except InputError as error:
+        return error
+    return finished
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask: install smoothcheck with its extra named dask") from None
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+
+
+def measure_on_cluster(bench: Bench, spots: Sequence[Spot], address: str) -> Generator[Finished, None, None]:
+    """Yields each spot as it is finished. Dask gives the spots of a lost worker to another."""
+    parcel, engine = pack(bench), digest()
+    with _connect(address) as client:
+        from distributed import KilledWorker, as_completed
+
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+            futures = [client.submit(_measure_there, spot, parcel, engine, pure=False) for spot in spots]
+            for future in as_completed(futures, loop=client.loop):
+                if isinstance(result := future.result(), InputError):
+                    raise result
+                yield result
+        except (CancelledError, KilledWorker, OSError, ImportError) as error:
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
+            raise InputError(f"the cluster at {address} could not finish the run: {cause}") from None

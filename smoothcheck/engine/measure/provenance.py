@@ -1,0 +1,141 @@
+"""Tells the user's code from libraries, and digests all the code on which a measurement depends."""
+
+import ast
+import contextlib
+import dataclasses
+import functools
+import hashlib
+import importlib.util
+import site
+import sys
+import sysconfig
+import types
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+_ENGINE = Path(__file__).resolve().parents[1]
+_PACKAGE = _ENGINE.parent
+_STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
+_INSTALLED = [Path(folder).resolve() for folder in (*site.getsitepackages(), site.getusersitepackages())]
+_PRIMITIVES = ("numpy", "scipy", "numba", "llvmlite")
+
+
+def _under(file: Path, folders: Iterable[Path]) -> bool:
+    return any(file.is_relative_to(folder) for folder in folders)
+
+
+def is_users(filename: str | Path) -> bool:
+    """Whether a file is no part of Python, of an installed package or of smoothcheck."""
+    return not _under(Path(filename).resolve(), [_STANDARD, _PACKAGE, *_INSTALLED])
+
+
+@functools.cache
+def is_plumbing(filename: str) -> bool:
+    """Whether a file's lines go uncounted. Those of these libraries vary with their versions and caches."""
+    file = Path(filename).resolve()
+    if filename.startswith("<frozen") or (file.is_relative_to(_STANDARD) and not _under(file, _INSTALLED)):
+        return True
+    specs = filter(None, map(importlib.util.find_spec, _PRIMITIVES))
+    return _under(file, [_ENGINE, *(Path(spec.origin or "").resolve().parent for spec in specs)])
+
+
+def _is_followed(filename: str | Path) -> bool:
+    return is_users(filename) or Path(filename).resolve().is_relative_to(_PACKAGE)
+
+
+def _imported_files(file: Path) -> Iterator[Path]:
+    """The user's and smoothcheck's files that a file imports, at its top or inside a function."""
+    try:
+        tree = ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError):
+        return
+    roots = [file.parent, _PACKAGE.parent, *(Path(entry) for entry in sys.path if is_users(entry))]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            modules, folders = [alias.name for alias in node.names], roots
+        elif isinstance(node, ast.ImportFrom):
+            modules = [f"{node.module or ''}.{name}" for name in ("", *(alias.name for alias in node.names))]
+            folders = list(file.parents[node.level - 1 : node.level]) if node.level else roots
+        else:
+            continue
+        for module in (folder.joinpath(*name.split(".")) for folder in set(folders) for name in modules):
+            for found in (Path(f"{module}.py"), module / "__init__.py"):
+                if found.is_file() and _is_followed(found):
+                    yield found.resolve()
+
+
+class _Walk:
+    """Describes values in a way that is the same in every process, and gathers their source files.
+
+    Files alone would miss a closure's values, a partial's arguments and a notebook's functions.
+    """
+
+    def __init__(self) -> None:
+        self.files: set[Path] = set()
+        self._seen: dict[int, Any] = {}  # It holds the values, so that no id is used twice.
+
+    def describe(self, value: Any) -> Any:
+        if value is None or isinstance(value, str | bytes | int | float | range | np.generic):
+            return value
+        if isinstance(value, np.ndarray):
+            return value.shape, hashlib.sha256(repr(value.tolist()).encode()).hexdigest()
+        if isinstance(value, tuple):
+            return [self.describe(item) for item in value]
+        if isinstance(value, set | frozenset):
+            return sorted(repr(self.describe(item)) for item in value)
+        if id(value) in self._seen:
+            return None
+        self._seen[id(value)] = value
+        return type(value).__name__, self.describe(tuple(self._parts(value)))
+
+    def _parts(self, value: Any) -> Iterable[Any]:
+        if isinstance(value, Mapping):
+            return value.items()
+        if isinstance(value, list):
+            return value
+        if isinstance(value, types.CodeType):
+            return value.co_code, value.co_names, value.co_consts
+        if isinstance(value, types.FunctionType):
+            return self._function_parts(value)
+        if isinstance(value, types.MethodType):
+            return value.__func__, value.__self__
+        if isinstance(value, functools.partial):
+            return value.func, value.args, value.keywords
+        if isinstance(value, type | types.ModuleType):
+            return ()
+        if dataclasses.is_dataclass(value):
+            return [getattr(value, field.name, None) for field in dataclasses.fields(value)]
+        if hasattr(value, "__wrapped__"):  # A jitted or cached function.
+            return [value.__wrapped__]
+        if callable(value) and isinstance(call := type(value).__call__, types.FunctionType):
+            return call, getattr(value, "__dict__", None)
+        return ()
+
+    def _function_parts(self, function: types.FunctionType) -> Iterator[Any]:
+        code = function.__code__
+        yield from (function.__qualname__, function.__defaults__, function.__kwdefaults__)
+        for cell in function.__closure__ or ():
+            with contextlib.suppress(ValueError):  # The variable has no value yet.
+                yield cell.cell_contents
+        if (file := Path(code.co_filename)).is_file():
+            self.files.add(file.resolve())
+        if is_users(code.co_filename):
+            yield code
+            yield tuple(function.__globals__.get(name) for name in code.co_names if not name.startswith("__"))
+
+
+def digest(*values: Any) -> str:
+    """Changes with these functions and data, with the files that define them, and with what those import."""
+    walk = _Walk()
+    description = repr(walk.describe(values))
+    files = walk.files | set(Path(__file__).resolve().parent.glob("*.py"))
+    queue = [file for file in files if _is_followed(file)]
+    while queue:
+        fresh = set(_imported_files(queue.pop())) - files
+        files |= fresh
+        queue += fresh
+    sources = sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in files)
+    return hashlib.sha256(repr((description, sources)).encode()).hexdigest()

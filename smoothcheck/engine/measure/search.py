@@ -1,0 +1,83 @@
+"""Spends a cell's search budget: several chains of annealing at first, and the rest on the best of them.
+
+How high a chain can climb depends on where it began, and its first cost is a poor guide to that.
+"""
+
+import collections
+import functools
+import math
+from collections.abc import Sequence
+
+from smoothcheck.core.measurement import Failure, Plan
+from smoothcheck.engine.measure.annealing import Leg, anneal
+from smoothcheck.engine.measure.batches import Work, batch
+from smoothcheck.engine.measure.bench import Source, Spot
+
+_STAGES = ((8, 0.2), (3, 0.4), (1, 1.0))
+"""How many chains run, and until what share of the budget is spent."""
+_EVALS_A_CHAIN = 400
+"""A budget has a chain for each so many evaluations; thinner, none of them would get anywhere."""
+_HOT, _COLD = 0.3, 0.13
+"""The first and last temperature, times the size: a move changes one item, so about 1/size of the cost."""
+_COMMON_DRAWS = 6
+_LEGS, _SHORTEST_LEG, _LONGEST_LEG = 40, 8, 1000
+_LAST_LEGS = 3
+"""Under noise the best of all legs may only have been lucky, so the best of these are finalists too."""
+
+
+class _Chain:
+    def __init__(self, start: Source) -> None:
+        self.origin, self.current = start.origin, start.centre or {}
+        self.cost = -math.inf
+        """The best of its latest leg."""
+
+
+class Search:
+    """`steady` says that a centre's cost never varies, so that one run of it is enough."""
+
+    def __init__(self, plan: Plan, spot: Spot, target: int, steady: bool, seconds_a_run: float) -> None:
+        self._plan, self._spot, self._target = plan, spot, target
+        self._draws = 1 if steady else _COMMON_DRAWS
+        self._budget, self._spent = plan.search_evals or plan.search_seconds, 0.0
+        self._price = 1.0 if plan.search_evals else self._draws * seconds_a_run
+        """What one evaluation takes of the budget."""
+        self._best: list[Source] = []
+        self._best_cost = -math.inf
+        self._latest = collections.deque[Source](maxlen=0 if steady else _LAST_LEGS)
+        self.evals = 0
+        self.failures: list[Failure] = []
+
+    def run(self, starts: Sequence[Source]) -> Work[list[Source]]:
+        """The finalists, from starts that are given best first."""
+        chains, legs = [_Chain(start) for start in starts], 0
+        for width, until in _STAGES:
+            chains = chains[:width]
+            while self._spent < until * self._budget:
+                for place, chain in enumerate(chains):
+                    if place and place >= self._budget / self._price / _EVALS_A_CHAIN:
+                        break
+                    if self._spent < self._budget:
+                        yield from self._advance(chain, legs)
+                legs += 1
+            chains.sort(key=lambda chain: -chain.cost)
+        return list(dict.fromkeys([*self._best, *self._latest]))
+
+    def _advance(self, chain: _Chain, number: int) -> Work[None]:
+        """One leg. Legs of the same number have the same noise, so that their chains can be compared."""
+        share = min(max(self._budget / _LEGS, _SHORTEST_LEG * self._price), self._budget - self._spent)
+        evals = min(math.ceil(share / self._price), _LONGEST_LEG)
+        temperature = _HOT * (_COLD / _HOT) ** (self._spent / self._budget) / self._spot.size
+        leg = Leg(self._spot, self._target, number, evals, self._draws, temperature)
+        climb, seconds = yield from batch(self._plan, functools.partial(anneal, leg, chain.current))
+        chain.current, chain.cost, found = climb.current, climb.best_cost, Source(chain.origin, climb.best)
+        self._latest.append(found)
+        if climb.best_cost > self._best_cost:
+            self._best, self._best_cost = [found], climb.best_cost
+        self.evals += climb.evals
+        self.failures = self.failures or climb.failures
+        if climb.ended:
+            self._spent = self._budget
+        elif self._plan.search_evals:
+            self._spent += evals
+        else:
+            self._spent, self._price = self._spent + seconds, seconds / evals

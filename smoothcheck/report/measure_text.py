@@ -1,0 +1,116 @@
+"""The tables that `measure` prints."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from smoothcheck.core.measurement import Cell, Measurement
+from smoothcheck.report import measure_words as words
+from smoothcheck.report.text import labelled, plural, printable
+
+_BAR = 12
+_MOST_FAILURES = 3
+_WORDS = {"target", "growth in", "at", "shape", "worst centre", "instances", "centre from", "log scale"}
+
+
+def _table(rows: Sequence[dict[str, str]]) -> Table:
+    """Columns with nothing in them are left out. Numbers stand to the right and are never cut."""
+    names = [name for name in rows[0] if any(row[name] for row in rows)]
+    columns = [Column(name, justify="left" if name in _WORDS else "right", overflow="fold") for name in names]
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for row in rows:
+        table.add_row(*(Text(printable(row[name]), style="cyan" * (name == "log scale")) for name in names))
+    return table
+
+
+def _bars(cells: Sequence[Cell]) -> list[str]:
+    values = [words.lead(cell)[0] for cell in cells]
+    logs = [math.log(value) for value in values if value > 0] or [0.0]
+    low, reach = min(logs), max(max(logs) - min(logs), math.log(10))
+    return ["#" * (1 + round((_BAR - 1) * (math.log(v) - low) / reach)) if v > 0 else "" for v in values]
+
+
+def _cells(measurement: Measurement) -> Iterator[RenderableType]:
+    bars = dict(zip(measurement.cells, _bars(measurement.cells), strict=True))
+    several = len({cell.origin for cell in measurement.cells}) > 1
+    for target in measurement.plan.targets:
+        if not (cells := measurement.select(target)):
+            continue
+        yield Text(printable(target), style="bold")
+        rows = [
+            {
+                "size": str(cell.size) if not place or cells[place - 1].size != cell.size else "",
+                "sigma": words.sigma(cell.sigma),
+                "mean": words.headline(cell),
+                "95% interval": words.span(*words.lead(cell)[1:]),
+                "median": words.number(cell.median),
+                "99%": words.number(cell.q99),
+                "log scale": bars[cell],
+                "centre from": cell.origin * several,
+                "remarks": "; ".join(words.remarks(cell)),
+            }
+            for place, cell in enumerate(cells)
+        ]
+        yield _table(rows)
+
+
+def _comparisons(measurement: Measurement) -> Iterator[RenderableType]:
+    rows = [
+        {
+            "target": row.target,
+            "size": str(row.size),
+            "sigma": words.sigma(row.sigma),
+            "ratio": words.number(row.ratio),
+            "95% interval": words.span(row.low, row.high),
+            "worst centre": words.whose(row),
+            "instances": words.tally(row),
+        }
+        for row in measurement.comparisons
+    ]
+    if rows:
+        yield Text(printable(f"Paired against {measurement.plan.targets[0]}"), style="bold")
+        yield _table(rows)
+
+
+def _fits(measurement: Measurement) -> Iterator[RenderableType]:
+    rows = [
+        {
+            "target": fit.target * (len(measurement.plan.targets) > 1),
+            "growth in": fit.variable,
+            "at": words.held(fit),
+            "exponent": words.law(fit),
+            "shape": fit.shape + " (of medians)" * (fit.statistic == "median"),
+        }
+        for fit in measurement.fits
+    ]
+    if rows:
+        yield _table(rows)
+
+
+def _verdicts(measurement: Measurement) -> Iterator[Text]:
+    for note in measurement.notes:
+        yield Text.assemble(("note", "yellow"), f"  {printable(note)}")
+    failures = [words.failed(failure) for failure in measurement.failures[:_MOST_FAILURES]]
+    if more := len(measurement.failures[_MOST_FAILURES:]):
+        failures.append(
+            f"and in {plural(more, 'more cells')}; `smoothcheck fuzz` finds the smallest such input"
+        )
+    for message in failures + measurement.breaches:
+        yield Text.assemble(("FAIL", "bold red"), "  ", printable(message).replace("\n", "\n      "))
+    if measurement.max_exponent is not None and not measurement.breaches:
+        passed = f"  every exponent in size is at most {measurement.max_exponent:g}"
+        yield Text.assemble(("PASS", "bold green"), passed)
+
+
+def render(measurement: Measurement, out: Path | None, report: Path | None) -> Group:
+    plan = measurement.plan
+    title = Text.assemble((printable(plan.problem), "bold"), f"  {printable(words.meaning(plan))}\n")
+    resumed = f" ({plural(measurement.resumed, 'cells')} from an earlier run)" * bool(measurement.resumed)
+    files = [("results", f"{out}{resumed}")] * bool(out) + [("report", str(report))] * bool(report)
+    parts = [*_cells(measurement), *_comparisons(measurement), *_fits(measurement), *_verdicts(measurement)]
+    return Group(title, *parts, *([labelled(files)] if files else []))
