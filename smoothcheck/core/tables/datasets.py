@@ -13,7 +13,9 @@ from smoothcheck.core.types import Floats
 
 _UNNAMED = re.compile(r"|unnamed: \d+(\.\d+)?|\.\.\.1")
 """No name, or what pandas and readr make of none when a file is read and saved again."""
+_OLD_INDEX = re.compile(r"unnamed: 0(\.\d+)?")
 _INDEX_NAME = re.compile(r"#|(.+ )?id|idx|index|level 0|no\.?|nr\.?|obs|node|row|row[ .]?(names?|id|number)")
+_AXES = ("x", "y", "z")
 _LIKE_A_NUMBER = re.compile(r"\W*\d")
 
 
@@ -68,30 +70,36 @@ def _is_index(table: Table, column: Column, count_settles: bool) -> bool:
         if count_settles:
             return True
         doubt = "is named like an index"
+    elif column.name == "X" and len(table.columns) > 2 and _counts_rows(column):
+        doubt = "counts the rows, as the row names that R saves under this name do"
     else:
-        return count_settles and _counts_rows(column)
+        return count_settles and name not in _AXES and _counts_rows(column)
     raise InputError(
         f"{table.path}: {column} {doubt}; pass --set index=true to leave it out, "
         "or --set index=false if it is data"
     )
 
 
+def _named_to_ignore(table: Table) -> list[Column]:
+    if not (names := table.options.get("ignore")):
+        return []
+    has_comma_itself = any(column.name == names for column in table.columns)
+    return [table.find(name) for name in ([names] if has_comma_itself else names.split(","))]
+
+
 def _data_columns(table: Table, *, coordinates: bool = False, target: Column | None = None) -> list[Column]:
     """The columns without those that the user ignores, and without a saved index."""
-    wanted = table.options.get("ignore")
-    whole_name = any(column.name == wanted for column in table.columns)
-    ignored = [table.find(name) for name in ([wanted] if whole_name else wanted.split(","))] if wanted else []
+    ignored = _named_to_ignore(table)
     index, first = table.options.get("index"), table.columns[0]
     if index:
         ignored.append(first)
     elif index is None and first is not target and first not in ignored:
+        # Of two columns both are data, unless a name says otherwise.
         spare = len(table.columns) - len(ignored) > 2
-        if (spare or (table.has_header and not first.name)) and _is_index(table, first, coordinates):
+        if (spare or table.has_header) and _is_index(table, first, count_settles=coordinates and spare):
             ignored.append(first)
     # Each time that pandas reads and saves a file, the old index stays behind as one more column.
-    ignored += [
-        c for c in table.columns[1:] if c.name and _UNNAMED.fullmatch(fold(c.name)) and _counts_rows(c)
-    ]
+    ignored += [column for column in table.columns[1:] if _OLD_INDEX.fullmatch(fold(column.name))]
     return [column for column in table.columns if column not in ignored or column is target]
 
 
@@ -102,7 +110,7 @@ def _split(path: Path, options: Options) -> tuple[Table, list[Column], Column]:
     columns = _data_columns(table, target=named)
     if len(columns) < 2:
         raise InputError(
-            f"{path}: a feature and a target need 2 columns, and there is {len(columns)}; "
+            f"{path}: a feature and a target need 2 columns, not {len(columns)}; "
             "if the cells were not told apart, pass --set separator="
         )
     target = named or columns[-1]
@@ -127,17 +135,25 @@ def read_regression(path: Path, options: Options) -> Dataset:
 def read_classification(path: Path, options: Options) -> Dataset:
     """Numeric features and a label of one or two classes, as text or numbers."""
     table, features, target = _split(path, options)
-    return _dataset(table, features, target, table.numbers(features), *table.signs(target))
+    X, (y, classes) = table.numbers(features), table.signs(target)
+    remark = len(classes) == 1 and not is_number(target.cells[0]) and not options.get("target")
+    if remark and len(set(features[-1].cells)) == 2:
+        raise InputError(
+            f"{path}: {target} holds one class only, {features[-1]} two; name the label with --set target="
+        )
+    return _dataset(table, features, target, X, y, classes)
 
 
 def read_points(path: Path, options: Options) -> Floats:
     """An n x 2 array: the columns named x and y, or else the two that hold numbers and are no index."""
     table = read_table(path, options)
     columns = _data_columns(table, coordinates=True)
-    axes = sorted((c for c in columns if fold(c.name) in ("x", "y", "z")), key=lambda c: fold(c.name))
+    axes = sorted((c for c in columns if fold(c.name) in _AXES), key=lambda c: fold(c.name))
     if [fold(column.name) for column in axes] == ["x", "y"]:
         return table.numbers(axes)
     numeric = columns if len(columns) == 2 else [column for column in columns if not _is_text(column)]
+    if len(numeric) > 2:
+        numeric = [column for column in numeric if not _INDEX_NAME.fullmatch(fold(column.name))]
     if len(numeric) > 2:
         raise InputError(
             f"{path}: {len(numeric)} columns hold numbers, and a point has 2 coordinates; "
@@ -146,7 +162,7 @@ def read_points(path: Path, options: Options) -> Floats:
     points = table.numbers(numeric)
     if len(numeric) < 2:
         raise InputError(
-            f"{path}: a point has 2 coordinates, and {len(numeric)} column holds numbers; "
+            f"{path}: a point has 2 coordinates, and the table {len(numeric)}; "
             "check the options separator, index and ignore"
         )
     return points

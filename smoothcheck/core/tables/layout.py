@@ -5,7 +5,8 @@ has numbers. So a damaged first row is reported, and never dropped or taken for 
 """
 
 import itertools
-from collections import Counter
+import re
+import statistics
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -16,20 +17,22 @@ from smoothcheck.core.tables.records import SAMPLE, Record, Source
 from smoothcheck.core.tables.table import Column, Table
 
 _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+_DATA_OR_NAMES = "may be data or the columns' names; pass --set header=false or --set header=true"
 
 
-def _usual(values: Iterable[int]) -> int:
-    return Counter(values).most_common(1)[0][0]
+def _usual(values: list[int]) -> int:
+    """The most common value; of equals, the larger, since rows are more often cut short than lengthened."""
+    return max(statistics.multimode(values))
 
 
 class _Shape:
     """What the rows of data look like, judged from the first rows that hold a number."""
 
     def __init__(self, rows: list[Record]) -> None:
-        later = rows[len(rows) // 3 :]
-        self.width = _usual(row.extent for row in later)
-        self.length = _usual(len(row.cells) for row in later)
-        columns = list(zip(*(row.cells for row in later if row.extent == self.width), strict=False))
+        self.width = _usual([row.extent for row in rows])
+        self.length = _usual([len(row.cells) for row in rows])
+        regular = [row.cells for row in rows if row.extent == self.width]
+        columns = list(zip(*regular[len(regular) // 3 :], strict=False))  # The first may be a header.
         self.margin = next(j for j, column in enumerate(columns) if any(column))
         """The number of empty columns on the left."""
         self.numeric = {j for j, column in enumerate(columns) if any(map(is_number, column))}
@@ -59,9 +62,16 @@ def _has_numbered_columns(source: Source, rows: list[Record]) -> bool:
     if not first[0]:
         return len(rows) > 1 and bool(rows[1].cells[0])
     if counted >= 3 or (len(rows) > 1 and not any(cell.isdecimal() for r in rows[1:] for cell in r.cells)):
-        cause = "0, 1, ... may be data or the columns' names; pass --set header=false or --set header=true"
-        raise source.error(rows[0].line, cause)
+        raise source.error(rows[0].line, f"0, 1, ... {_DATA_OR_NAMES}")
     return False
+
+
+def _refuse_years(source: Source, row: Record) -> None:
+    numbers = [cell for cell in row.cells if is_number(cell)]
+    if len(numbers) < 3 or not re.fullmatch(r"(19|20)\d\d", numbers[0]):
+        return
+    if numbers == [str(int(numbers[0]) + j) for j in range(len(numbers))]:
+        raise source.error(row.line, f"{numbers[0]}, {numbers[1]}, ... {_DATA_OR_NAMES}")
 
 
 def _refuse_misfit(source: Source, row: Record, below: Record, shape: _Shape) -> None:
@@ -92,6 +102,7 @@ def _find_header(
         _refuse_misfit(source, rows[start - 1], rows[start], shape)
     if declared or _has_numbered_columns(source, rows[start:]):
         return rows[start], start + 1
+    _refuse_years(source, rows[start])
     names = source.comment_at(rows[start].line - 1)
     if len(names) == shape.width and not any(map(is_number, names)):
         return Record(rows[start].line - 1, names), start
@@ -147,7 +158,7 @@ def read_table(path: Path, options: Options) -> Table:
     if not rows:
         raise InputError(f"{path}: the file holds no table")
     if not (numbered := [row for row in rows if any(map(is_number, row.cells))]):
-        raise source.error(rows[-1].line, "no row up to here has a cell that is a number")
+        raise source.error(rows[-1].line, "no row of data up to here: none has a cell that is a number")
     shape = _Shape(numbered)
     header, start = _find_header(source, rows, shape, options.get("header"))
     if not (body := rows[start:]):

@@ -17,6 +17,8 @@ from smoothcheck.core.types import Floats
 
 LabelKey = tuple[float, str]
 
+_TWO_READINGS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}([.,])\d{3}")
+
 
 def fold(text: str) -> str:
     """A name without its letter case, its spacing, and the way in which its accents are encoded."""
@@ -86,19 +88,19 @@ class Table:
 
     def _decimal(self, columns: Sequence[Column]) -> str:
         """The mark of the first cell that has only one reading; 1,234 and 1.234 alone settle nothing."""
-        doubtful = None
-        for row in range(len(self.lines)):
-            for column in columns:
-                if "." in (cell := column.cells[row]) or "," in cell:
-                    if len(values := readings(cell)) == 1:
-                        return next(iter(values))
-                    if values and (doubtful is None or "," in cell):
-                        doubtful = (row, column, values)
-        if doubtful is None:
+        doubtful: dict[str, tuple[int, Column]] = {}
+        for column in columns:
+            for row, cell in enumerate(column.cells):
+                if "." not in cell and "," not in cell:
+                    continue
+                if match := _TWO_READINGS.fullmatch(cell):
+                    doubtful.setdefault(match[1], (row, column))
+                elif len(values := readings(cell)) == 1:
+                    return next(iter(values))
+        if "," not in doubtful and not ("." in doubtful and self._may_group_with_points(columns)):
             return "point"
-        row, column, values = doubtful
-        if "." in column.cells[row] and not self._may_group_with_points(columns):
-            return "point"
+        row, column = doubtful.get(",") or doubtful["."]
+        values = readings(column.cells[row])
         choices = " or ".join(f"{value:g} (--set decimal={mark})" for mark, value in values.items())
         raise self.error(row, column, f"{column.cells[row]!r} may mean {choices}")
 
@@ -117,12 +119,12 @@ class Table:
             return f"{shown} is not a number with a decimal {decimal}; use one mark, named by --set decimal="
         cause = f"{shown} is not a {'finite ' * is_missing(cell)}number" if cell else "the cell is empty"
         if row == 0 and not self.has_header and not is_missing(cell) and any(map(is_number, column.cells)):
-            return f"{cause}; if this line is the header, pass --set header=true"
+            return f"{cause}; pass --set header=true if this is the header, or --set skip={self.lines[0]}"
         if any(map(is_number, column.cells)):
             return f"{cause}; to leave the line out, pass --set skip={self.lines[row]}"
         if re.search(r"\d[\s;|]+[-+.]?\d", cell):
             return f"{cause}; if it is several cells, name what parts them with --set separator="
-        as_target = ", or --set target= if it is the label" if "positive" in self.options else ""
+        as_target = ", or name the target with --set target=" if "target" in self.options else ""
         return f"{cause}; to leave the column out, pass --set ignore={column.number}{as_target}"
 
     def signs(self, column: Column) -> tuple[Floats, dict[str, int]]:

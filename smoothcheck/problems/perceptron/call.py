@@ -20,8 +20,8 @@ LARGEST_ENTRY = 1e280
 class Run(Result):
     """`answer` is w, `steps` counts updates, and `objective` the rows that w gets wrong."""
 
-    updates: Ints | None = None
-    """With `trace=True`, the row of each update."""
+    updates: Ints
+    """With `trace=True`, the row of each update; otherwise empty."""
 
 
 def checked(X: Any, y: Any, rule: str, max_updates: int) -> tuple[Floats, Floats, int]:

@@ -1,6 +1,7 @@
 """The perceptron's theorems, tried on the jitted solver and on the noise that `fuzz` and `measure` use."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from smoothcheck.core import exact
 from smoothcheck.core.claims import LECTURE, Claim, Evidence, Trial, require
@@ -48,7 +49,7 @@ def _convergence(Z: Floats, separator: Floats) -> float:
 
 
 def _planted_margin(trial: Trial) -> Evidence:
-    shares = []
+    shares: list[float] = []
 
     def test(instance: Instance) -> None:
         Z = signed_rows(instance)
@@ -60,7 +61,7 @@ def _planted_margin(trial: Trial) -> Evidence:
 
 
 def _best_margin(trial: Trial) -> Evidence:
-    shares = []
+    shares: list[float] = []
 
     def test(instance: Instance) -> None:
         Z, planted = signed_rows(instance), planted_margins(instance).min()
@@ -163,7 +164,7 @@ def _collapse(trial: Trial) -> Evidence:
     return Evidence(f"median {np.median(steps):.0f}, from {worst:,}", f"below {worst // 100:,}")
 
 
-def _agree(X: Floats, y: Floats) -> None:
+def _agree(X: NDArray[np.floating], y: Floats) -> None:
     for rule in RULES:
         ours, theirs = (run(X, y, rule=rule, max_updates=60, trace=True) for run in (solve, reference))
         for part in ("updates", "answer", "status", "objective", "steps"):
@@ -174,12 +175,18 @@ def _agree(X: Floats, y: Floats) -> None:
 
 
 def _agree_on_sketch(rng: Rng) -> None:
-    """Copies of a row that follow it tie with it, so they change no update of the rule `first`."""
-    X, y, copies = rng.integers(-2, 3, (12, 64)) * 0.1, rng.choice([-1.0, 1.0], 12), 3000
-    X[:, 3:] *= 1e-5  # These columns break the ties, and are lost in 16 bits.
-    ours = solve(X.repeat(copies, axis=0), y.repeat(copies), rule="first", max_updates=60, trace=True)
-    theirs = reference(X, y, rule="first", max_updates=60, trace=True)
-    require(np.array_equal(np.divide(ours.updates, copies), theirs.updates), "the sketch changes the updates")
+    """Rows at right angles to the first but for rounding, each repeated until the matrix is a large one.
+
+    A row's copies tie with it, so under the rule `first` they change no update.
+    """
+    rows, copies = unit(rng.standard_normal((32, 64))), 1000
+    rows[1:] -= np.outer(rows[1:] @ rows[0], rows[0])
+    many = rows.repeat(copies, axis=0)
+    for cap in (1, 40):
+        ours = _on_signed(many, "first", cap, trace=True)
+        theirs = reference(rows, np.ones(len(rows)), rule="first", max_updates=cap, trace=True)
+        same = np.array_equal(ours.updates, theirs.updates * copies)
+        require(same and (ours.objective or 0) / copies == theirs.objective, "the sketch changes a sign")
 
 
 def _agreement(trial: Trial) -> Evidence:

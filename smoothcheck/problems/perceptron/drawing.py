@@ -30,6 +30,13 @@ def draw(axes: "Axes", instance: Instance, answer: Any, evidence: Mapping[str, A
     for label, marker in ((1, "+"), (-1, ".")):
         axes.scatter(*points[y == label].T, marker=marker, label=f"y = {label:+d}")
     if wrong := list(evidence.get("rows", ())):
-        axes.scatter(*points[wrong].T, s=140, facecolors="none", edgecolors="red", label="misclassified")
+        axes.scatter(
+            points[wrong, 0],
+            points[wrong, 1],
+            s=140,
+            facecolors="none",
+            edgecolors="red",
+            label="misclassified",
+        )
     axes.set(xlim=(-1.15, 1.15), ylim=(-1.15, 1.15), aspect="equal")
     axes.legend(fontsize="small")

@@ -126,7 +126,8 @@ def staircase(d: int) -> Floats:
 
 def exponential(rng: Rng, n: int) -> Instance:
     Z = unit(staircase(n))
-    return _labelled(Z, unit(np.linalg.solve(Z, np.ones(n))), (-1.0) ** np.arange(n))
+    equally_far = np.linalg.solve(Z, np.ones(n)).astype(np.float64)
+    return _labelled(Z, unit(equally_far), np.resize([1.0, -1.0], n))
 
 
 def orthogonal(rng: Rng, n: int) -> Instance:

@@ -122,7 +122,7 @@ def _run(X: Floats, y: Floats, rule: str, cap: int, trace: Ints) -> Run:
         steps, mistakes = _worst_first(X, y, w, digits, cap, trace, view[1])
     else:
         steps, mistakes = _in_order(X, y, w, digits, cap, trace, view, rule == "first")
-    return Run(w, "undecided" if mistakes else "separated", mistakes, steps)
+    return Run(w, "undecided" if mistakes else "separated", mistakes, steps, trace)
 
 
 def solve(
@@ -137,6 +137,5 @@ def solve(
     X, y, cap = checked(X, y, rule, max_updates)
     run = _run(X, y, rule, cap, _NO_TRACE)
     if trace:  # The first run has told how much room the trace needs.
-        run.updates = np.empty(run.steps, dtype=np.int64)
-        _run(X, y, rule, cap, run.updates)
+        return _run(X, y, rule, cap, np.empty(run.steps, dtype=np.int64))
     return run

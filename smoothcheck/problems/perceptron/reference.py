@@ -43,5 +43,5 @@ def reference(
         "separated" if row is None else "undecided",
         int((activations <= 0).sum()),
         len(updates),
-        np.array(updates, dtype=np.int64) if trace else None,
+        np.array(updates if trace else [], dtype=np.int64),
     )

@@ -1,0 +1,72 @@
+"""Each claim must fail when a realistic fault is patched into what it tests."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from smoothcheck.problems.perceptron import PROBLEM, Run, claims, jitted, moves
+from smoothcheck.problems.perceptron.margins import unit
+from tests.support import assert_catches
+
+
+def float_solver(is_mistake=lambda activations: activations <= 0, step=lambda z: z, cap=10**6):
+    """A plain perceptron, with one part replaced by the caller."""
+
+    def solve(X, y, *, rule="cyclic", max_updates, trace=False):
+        Z = X * y[:, None]
+        w, updates = np.zeros(X.shape[1]), []
+        while (wrong := np.flatnonzero(is_mistake(Z @ w))).size and len(updates) < min(max_updates, cap):
+            w = w + step(Z[wrong[0]])
+            updates.append(wrong[0])
+        status = "undecided" if wrong.size else "separated"
+        return Run(w, status, wrong.size, len(updates), np.array(updates, dtype=np.int64))
+
+    return solve
+
+
+def counts_the_final_check(*arguments, **options):
+    run = jitted.solve(*arguments, **options)
+    return replace(run, steps=run.steps + 1)
+
+
+def noise_with(sigma_used):
+    return replace(PROBLEM, perturb=lambda centre, sigma, rng: moves.perturb(centre, sigma_used(sigma), rng))
+
+
+def in_float32(X, y, **options):
+    with np.errstate(over="ignore"):
+        return jitted.solve(np.nan_to_num(X.astype(np.float32)), y, **options)
+
+
+def hidden_cap(X, y, *, max_updates, **options):
+    return jitted.solve(X, y, max_updates=min(max_updates, 100_000), **options)
+
+
+FAULTS = {
+    "B1": ("solve", float_solver(is_mistake=lambda activations: activations <= 0.01)),
+    "perceptron-best-margin": ("best_separator", lambda Z: unit(Z.sum(axis=0))),
+    "B2": ("solve", float_solver(step=unit)),
+    "B3": ("solve", counts_the_final_check),
+    "B4": ("solve", hidden_cap),
+    "perceptron-collapse": ("PROBLEM", noise_with(lambda sigma: sigma * 1e-3)),
+    "B5": ("PROBLEM", noise_with(lambda sigma: sigma / np.sqrt(2))),
+    "B6": ("PROBLEM", noise_with(lambda sigma: sigma**2)),
+    "B7": ("solve", float_solver(is_mistake=lambda activations: activations <= 10, cap=40)),
+    "perceptron-agreement": ("solve", in_float32),
+}
+
+
+@pytest.mark.parametrize("claim", FAULTS)
+def test_the_claim_catches_its_fault(monkeypatch, claim):
+    monkeypatch.setattr(claims, *FAULTS[claim])
+    assert_catches(PROBLEM, claim)
+
+
+def test_agreement_catches_a_sketch_without_its_error_bound(monkeypatch):
+    monkeypatch.setattr(jitted, "SKETCH_BLUR", 0.0)
+    assert_catches(PROBLEM, "perceptron-agreement")
+
+
+def test_every_claim_has_a_fault():
+    assert set(FAULTS) == {claim.id for claim in PROBLEM.load_claims()}
