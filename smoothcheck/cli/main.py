@@ -10,6 +10,7 @@ import typer
 from smoothcheck.cli.fuzz import fuzz
 from smoothcheck.cli.list import list_problems
 from smoothcheck.cli.measure import measure
+from smoothcheck.cli.recovery import recovery
 from smoothcheck.cli.replay import replay
 from smoothcheck.cli.solve import solve
 from smoothcheck.cli.verify import verify
@@ -24,6 +25,7 @@ app.command()(fuzz)
 app.command()(replay)
 app.command()(measure)
 app.command()(solve)
+app.command()(recovery)
 app.command("list")(list_problems)
 
 

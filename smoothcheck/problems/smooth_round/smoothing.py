@@ -43,7 +43,7 @@ def smoothed(plain: Program, noise: float, tilt: float, rng: Rng) -> Program:
     """The program with N(0, noise^2) added to y, and a tilt uniform on [-tilt, tilt] in each entry."""
     rows, columns = plain.X.shape
     y = plain.y + noise * rng.standard_normal(rows)
-    return dataclasses.replace(plain, y=y, tilt=tilt * (2 * rng.random(columns) - 1))
+    return dataclasses.replace(plain, y=y, tilt=rng.uniform(-tilt, tilt, size=(columns,)))
 
 
 def draws(

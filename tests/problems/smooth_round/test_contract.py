@@ -1,0 +1,107 @@
+"""The check accepts every right answer and names each way of being wrong."""
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+from smoothcheck.core.errors import Skip, Violation
+from smoothcheck.problems.smooth_round import PROBLEM, contract, promises
+
+SETTING = PROBLEM.setting()
+
+
+def instance(X, y, s, low, high, k=0):
+    arrays = {"X": np.array(X, float), "y": np.array(y, float), "low": np.array(low), "high": np.array(high)}
+    return arrays | {"s": s, "k": k}
+
+
+SMALL = instance(np.eye(2), [3, 1], 1, [2, -1], [4, 1])
+
+
+@pytest.mark.parametrize("answer", [[3, 0], (3.0, 0.0), np.array([[3], [0]], np.int8)])
+def test_the_optimum_passes_in_any_form(answer):
+    assert PROBLEM.judge(SMALL, answer, SETTING) == 0
+
+
+@pytest.mark.parametrize(
+    ("answer", "check", "message"),
+    [
+        ([3], "malformed", "expected 2 numbers"),
+        ([2.5, 0], "malformed", "not a whole number"),
+        ([3, 1], "too-dense", "2 non-zeros, and s is 1"),
+        ([1, 0], "outside-box", "H[0] is 1: neither zero nor from 2 to 4"),
+        ([5, 0], "outside-box", "H[0] is 5"),
+        ([0, 1], "not-optimal", "its loss is 1.5, but H[0] = 3 has 1 less"),
+    ],
+)
+def test_a_wrong_answer_is_named(answer, check, message):
+    with pytest.raises(Violation) as caught:
+        PROBLEM.judge(SMALL, answer, SETTING)
+    assert caught.value.check == check
+    assert message in caught.value.message
+
+
+def test_a_check_that_is_turned_off_leaves_the_others():
+    assert PROBLEM.judge(SMALL, [3, 1], PROBLEM.setting(skip=["too-dense"])) == 0
+    assert PROBLEM.judge(SMALL, [0, 1], PROBLEM.setting(skip=["not-optimal"])) == 0
+    with pytest.raises(Violation, match="not-optimal"):
+        PROBLEM.judge(SMALL, [9, 0], PROBLEM.setting(skip=["outside-box"]))
+
+
+def test_the_tolerance_is_a_share_of_the_loss_at_zero():
+    def second_best(lead):
+        return PROBLEM.judge(instance([[1, 1 + lead]], [2], 1, [0, 0], [1, 1]), [1, 0], SETTING)
+
+    assert second_best(0) == 0
+    assert second_best(1.8e-6) == pytest.approx(0.9, rel=1e-3)
+    with pytest.raises(Violation, match="not-optimal"):
+        second_best(2.2e-6)
+
+
+def test_with_a_zero_target_only_rounding_is_forgiven():
+    zero = instance([[0.1, 0.2, 0.3]], [0], 3, [-1] * 3, [1] * 3)
+    assert PROBLEM.judge(zero, [1, 1, -1], SETTING) < 1
+    with pytest.raises(Violation, match="H = 0 has"):
+        PROBLEM.judge(zero, [1, 0, 0], SETTING)
+
+
+def test_an_optimum_that_cannot_be_proved_in_time_is_skipped(monkeypatch):
+    hard = PROBLEM.build("slides", 16, SETTING, np.random.default_rng(0))
+    answer = contract.branch_and_bound(hard, SETTING).answer
+    monkeypatch.setattr(contract, "_CHECK_WORK", 1e4)
+    with pytest.raises(Skip):
+        PROBLEM.judge(hard, answer, SETTING)
+
+
+def test_repair_keeps_the_grid_within_reach_of_the_target():
+    repaired = PROBLEM.repair(instance([[1e3, 1]], [1], 5, [-99, 7], [99, 3], k=1))
+    assert (repaired["s"], repaired["low"].tolist(), repaired["high"].tolist()) == (2, [-20, 7], [20, 7])
+
+
+def test_breeding_keeps_the_grid_and_the_scale():
+    rng = np.random.default_rng(0)
+    bred = start = PROBLEM.build("slides", 8, SETTING, rng)
+    for _ in range(500):
+        bred = PROBLEM.neighbour(bred, rng) or bred
+    assert np.array_equal(bred["high"] - bred["low"], start["high"] - start["low"])
+    assert 0.3 < np.linalg.norm(bred["X"]) / np.linalg.norm(start["X"]) < 3
+    assert not np.array_equal(bred["X"], start["X"])
+
+
+def test_the_grid_of_whole_numbers_has_the_same_optimum():
+    fine = instance([[1.0]], [0.75], 1, [-8], [8], k=2)
+    whole = next(promises.simplify(fine))
+    assert whole["k"] == 0
+    assert [contract.branch_and_bound(case, SETTING).answer[0] for case in (fine, whole)] == [3, 3]
+
+
+def test_options_fix_s_and_k():
+    built = PROBLEM.build("gaussian", 5, PROBLEM.setting({"s": 3, "k": 7}), np.random.default_rng(0))
+    assert (built["s"], built["k"]) == (3, 7)
+
+
+def test_a_finding_is_drawn_with_both_points():
+    axes = Figure().add_subplot()
+    PROBLEM.draw(axes, SMALL, [0, 1], {"better": [3, 0]})
+    drawn = {line.get_label(): list(line.get_ydata()) for line in axes.lines}
+    assert (drawn["answer"], drawn["better"]) == ([0, 1], [3, 0])

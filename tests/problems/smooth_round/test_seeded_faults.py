@@ -1,0 +1,85 @@
+"""Every claim must notice a realistic fault in the code that it speaks of."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+
+from smoothcheck.problems import ilp
+from smoothcheck.problems.smooth_round import PROBLEM, Certificate, Program, equational, jitted, smoothing
+from tests.support import assert_catches
+
+
+def after(owner, name, change):
+    """A fault: `change(result, *arguments)` replaces what a function returns."""
+
+    def seed(monkeypatch):
+        original = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *args: change(original(*args), *args))
+
+    return seed
+
+
+def scaled_like_the_slides(model, program):
+    matrix = model.matrix.copy()
+    matrix[: len(program.y), : len(program.low)] = program.X
+    return dataclasses.replace(model, matrix=matrix)
+
+
+def floored(truncated, program, bits):
+    return dataclasses.replace(truncated, matrix=np.floor(np.ldexp(program.X, bits)).astype(np.int64))
+
+
+def runner_up_on_another_support(podium, truncated, *_):
+    """The runner-up is taken to differ in I, not merely in H."""
+    if len(podium.points) == 2 and np.array_equal(podium.points[0] != 0, podium.points[1] != 0):
+        zero = np.zeros_like(podium.points[0])
+        return podium._replace(points=[podium.points[0], zero], costs=[podium.costs[0], truncated.cost(zero)])
+    return podium
+
+
+def any_lead_certifies(margin):
+    return lambda patch: patch.setattr(Certificate, "holds", property(lambda self: self.gap >= margin))
+
+
+def box_rounded_down(box, centre, radius, k):
+    return box[0], np.floor((centre + radius) * 2**k).astype(np.int64)
+
+
+def variance_for_deviation(noisy, plain, noise, tilt, rng):
+    return dataclasses.replace(noisy, y=plain.y + (noisy.y - plain.y) * noise)
+
+
+def tilt_too_narrow(noisy, *_):
+    return dataclasses.replace(noisy, tilt=noisy.tilt * 0.1)
+
+
+def wrong_sense(equations, truncated):
+    return equations._replace(c=-equations.c)
+
+
+FAULTS = {
+    "D1": after(Program, "model", scaled_like_the_slides),
+    "D2": after(smoothing, "box", lambda box, centre, radius, k: (box[0] >> k, box[1] >> k)),
+    "D2-grid": after(smoothing, "box", box_rounded_down),
+    "D2-loss": after(Program, "loss", lambda loss, program, h: loss * len(program.y)),
+    "D2-perturbation": after(smoothing, "smoothed", variance_for_deviation),
+    "D2-truncation": after(Program, "truncated", floored),
+    "D3": any_lead_certifies(1e-30),
+    "D4": any_lead_certifies(0),
+    "D5": after(smoothing, "smoothed", tilt_too_narrow),
+    "D6": after(ilp, "branchwidth", lambda width, A: min(width, 3)),
+    "D8": after(Program, "coefficients", lambda h, program, H: h / 2),
+    "round-by-branch-decomposition": after(equational, "equations", wrong_sense),
+    "smooth-round-agreement": after(jitted, "search", runner_up_on_another_support),
+}
+
+
+@pytest.mark.parametrize("claim", FAULTS)
+def test_the_claim_catches_its_fault(claim, monkeypatch):
+    FAULTS[claim](monkeypatch)
+    assert_catches(PROBLEM, claim)
+
+
+def test_no_claim_lacks_a_fault():
+    assert {claim.id for claim in PROBLEM.load_claims()} == set(FAULTS)
