@@ -1,0 +1,77 @@
+"""What a packing must satisfy, and how much work it may take to find one."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from smoothcheck.core import answers, exact
+from smoothcheck.core.errors import Skip, Violation
+from smoothcheck.core.options import Setting
+from smoothcheck.core.types import Floats, Instance, Ints
+from smoothcheck.problems.knapsack import jitted
+
+CHECKS = {
+    "fits": "the load is at most the capacity + tol",
+    "optimal": "the profit is at least the optimum at the capacity - tol, less tol",
+}
+_ORACLE_STATES = 1_500_000
+_GRID = 2.0**20
+"""On multiples of one over this, float sums are exact, so the capacity gets no tolerance."""
+
+
+def _packing(answer: Any, n: int) -> Ints:
+    x = answers.whole_vector(answer, n)
+    if (other := x >> 1).any():
+        where = int(np.flatnonzero(other)[0])
+        raise Violation("malformed", f"entry {where} of the answer is {x[where]}, not 0 or 1")
+    return x
+
+
+def _slack(weights: Floats, capacity: float, tol: float) -> float:
+    return tol if capacity * _GRID % 1 or (weights * _GRID % 1).any() else 0.0
+
+
+def _listed(x: Ints) -> str:
+    return "{" + ", ".join(map(str, np.flatnonzero(x))) + "}"
+
+
+def check(instance: Instance, answer: Any, setting: Setting) -> float:
+    profits, weights = (np.ascontiguousarray(instance[key], np.float64) for key in ("profits", "weights"))
+    capacity, tol, x = float(instance["capacity"]), setting.tol, _packing(answer, len(profits))
+    slack, packed = _slack(weights, capacity, tol), weights[x == 1].tolist()
+    # fsum rounds once, at the end, so its sign is exact.
+    excess = math.fsum([*packed, -capacity])
+    if excess > 0 and math.fsum([*packed, -capacity, -slack]) > 0 and "fits" not in setting.skip:
+        message = f"items {_listed(x)} weigh {excess:.3g} more than the capacity, {capacity:.9g}"
+        raise Violation("fits", message, {"excess": excess})
+    closeness = min(1.0, max(0.0, excess) / slack) if slack else 0.0
+    if "optimal" in setting.skip:
+        return closeness
+
+    room = max(0.0, math.nextafter(capacity - slack, 0)) if slack else capacity
+    best, optimal, _, _ = jitted.search(
+        profits, profits[:, None], weights, weights[:, None], np.array([room]), room, True, _ORACLE_STATES
+    )
+    gains = (profits * (best - x)).tolist()
+    loss = math.fsum(gains)
+    if loss > 0 and math.fsum([*gains, -tol]) > 0:
+        if exact.dot(weights, best) > room:
+            raise RuntimeError("the built-in solver returned a packing that doesn't fit")
+        message = (
+            f"items {_listed(x)} earn {profits @ x:.9g}, but {_listed(best)} fit and earn {loss:.3g} more"
+        )
+        raise Violation("optimal", message, {"better": best.tolist()})
+    if not optimal:
+        raise Skip("too many states to check the answer")
+    return max(closeness, loss / tol) if tol else closeness
+
+
+def objective(instance: Instance, answer: Any) -> float:
+    return float(instance["profits"] @ _packing(answer, len(instance["profits"])))
+
+
+def hardness(instance: Instance) -> float:
+    """The subsets, which bound lists, branching and enumeration; for whole numbers also a table's cells."""
+    n = len(instance["weights"])
+    return 2.0 ** min(n, 990) + (n * instance["capacity"] if "scale" in instance else 0)

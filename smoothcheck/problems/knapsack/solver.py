@@ -1,0 +1,69 @@
+"""`solve`: the three methods, on top of the jitted lists and table."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from smoothcheck.core.inputs import as_count
+from smoothcheck.core.types import Floats, Ints
+from smoothcheck.problems.knapsack import jitted
+from smoothcheck.problems.knapsack.items import MAX_STATES, Items, Packing, as_items, table_cells
+
+
+def _lists(items: Items, bounded: bool, limit: int) -> Packing:
+    profits, weights, capacity, room = items
+    x, optimal, steps, last = jitted.search(*profits, *weights, capacity, room, bounded, limit)
+    return Packing(x, "optimal" if optimal else "undecided", profits.total(x), steps, last)
+
+
+def _certified(items: Items, order: Ints, scaled: Floats) -> tuple[Ints, bool]:
+    """The best packing for profits rounded down, and whether it is surely the best for the true ones.
+
+    It is if it stays the best when all other items' profits are rounded up instead, as that favours
+    every rival by at least what rounding took from it.
+    """
+    down = np.floor(scaled).astype(np.int64)
+    x = jitted.table(down, items.weights.parts, items.capacity, order)
+    levels = np.where(x, down, np.ceil(scaled).astype(np.int64))
+    rival = jitted.table(levels, items.weights.parts, items.capacity, order)
+    return x, bool(levels @ rival == levels @ x)
+
+
+def _rounding(items: Items, limit: int) -> Packing:
+    """Adaptive rounding, after Beier and Voecking: more bits of each profit until the answer is certain.
+
+    Tied floats never give a certificate. So once the table is too large, the last round takes every
+    bit and stores only the undominated cells, which is the Pareto list.
+    """
+    profits, steps = items.profits, 0
+    order = np.flatnonzero((profits.rounded > 0) & (items.weights.rounded <= items.room))
+    gains = np.zeros(len(profits.rounded))
+    gains[order] = profits.rounded[order]
+    magnitude, bits = math.frexp(gains.max(initial=0))[1], 2
+    # Whole numbers from 2^53 up may have been rounded across a level, so they get no table.
+    while profits.parts.shape[1] == 1:
+        scaled = np.ldexp(gains, bits - magnitude)
+        cells = len(order) * (int(np.ceil(scaled).sum()) + 1)
+        if cells > table_cells(len(order)) or steps + 2 * cells > limit:
+            break
+        x, certain = _certified(items, order, scaled)
+        steps += 2 * cells
+        if certain:
+            return Packing(x, "optimal", profits.total(x), steps, bits=bits)
+        bits += 2
+    packing = _lists(items, False, limit - steps)
+    packing.steps += steps
+    return packing
+
+
+def solve(
+    profits: Any, weights: Any, capacity: Any, *, method: str = "core", max_states: int = MAX_STATES
+) -> Packing:
+    """The most profitable set of items whose weights sum to at most the capacity.
+
+    Every sum and comparison is exact, for floats as the rationals that they are and for whole numbers
+    of any size. Past `max_states` the status is `undecided`, with the best packing found.
+    """
+    items, limit = as_items(profits, weights, capacity, method), as_count("max_states", max_states, 1)
+    return _rounding(items, limit) if method == "rounding" else _lists(items, method == "core", limit)
