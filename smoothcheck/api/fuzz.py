@@ -198,7 +198,8 @@ def check(problem: str | Problem, target: Target, **arguments: Any) -> FuzzResul
         "jobs": 1 if "PYTEST_XDIST_WORKER" in os.environ else None,
         "retry": True,
     }
-    result = fuzz(problem, target, **defaults | arguments | {budget: amount * PROFILES[profile]})
+    arguments = defaults | arguments | {budget: amount * PROFILES[profile]}
+    result = fuzz(problem, target, **arguments)
     if not result.ok:
         raise AssertionError(fuzz_text.render(result).plain)
     return result

@@ -207,10 +207,14 @@ class Problem:
         if self.mutate:
             return self.mutate(instance, rng)
         keys = [key for key in float_keys(instance) if key in self.input_names]
-        if not self.repair or not keys:
+        # The default noise can reach any values, so under it all are valid and need no repair.
+        if not keys or not (self.repair or self.perturb is gaussian):
             return self.add_noise(instance, 10 ** (-4 * rng.random()), rng)
         key = keys[int(rng.random() * len(keys))]
-        return self.repair(instance | {key: nudge(instance[key], rng)})
+        values = nudge(instance[key], rng)
+        if self.repair:
+            return self.repair(instance | {key: values})
+        return instance | {key: values.clip(instance[key].min(), instance[key].max())}
 
     def axes_of(self, instance: Instance) -> Mapping[str, tuple[str | None, ...]]:
         if self.axes:

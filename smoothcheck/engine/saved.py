@@ -87,11 +87,12 @@ def _valid(problem: Problem, instance: Any, like: Instance) -> Instance:
             raise ValueError(f"{key!r} holds NaN")
     extents = problem.extents(instance)
     for key, axes in problem.axes_of(instance).items():
+        shape = np.shape(instance[key])
         for axis, length, usual in zip(
-            axes, np.shape(instance[key]), np.shape(like.get(key, instance[key])), strict=False
+            axes, shape, np.shape(like[key]) if key in like else shape, strict=False
         ):
             if length != (extents[axis] if axis else usual) or length == 0:
-                raise ValueError(f"{key!r} has shape {np.shape(instance[key])}, which doesn't fit the rest")
+                raise ValueError(f"{key!r} has shape {shape}, which doesn't fit the rest")
     if problem.repair and problem.repair(instance) is None:
         raise ValueError("the instance breaks the contract's promises")
     return instance

@@ -28,7 +28,11 @@ def noise_words(ladder: Ladder) -> str:
     if sigma >= 1e-3:
         return f"{words}: not a tie or a rounding effect"
     above = [higher for higher, _, _ in ladder.rungs if higher > sigma]
-    return f"{words}, and noise hides it from {above[0]:g}: it needs a near-tie" if above else words
+    return (
+        f"{words}, and noise hides it from {above[0]:g}: it needs near-ties or a delicate construction"
+        if above
+        else words
+    )
 
 
 def origin(result: FuzzResult, finding: Finding) -> str:

@@ -1,6 +1,8 @@
 """Runs chosen calls in a worker, and gives a death the same form as any other failure."""
 
+import contextlib
 import functools
+import time
 from collections.abc import Sequence
 
 from smoothcheck.core.errors import Violation
@@ -13,6 +15,7 @@ from smoothcheck.engine.workers.worker import Died, Worker
 
 _AFTER_FORK = 0.02
 """Extra seconds for a new worker's first call, which pays for copying the pages that it touches."""
+_NOTICEABLE = 0.2
 
 
 def history(notes: Sequence[object]) -> list[Case]:
@@ -31,6 +34,8 @@ def blame(death: Died) -> Violation | None:
 class Probe:
     def __init__(self, subject: Subject, pool: Pool, pace: Pace) -> None:
         self.subject, self.pool, self.pace = subject, pool, pace
+        self.excused = 0.0
+        """Seconds that `warm` has lost to compiling, or to starting interpreters."""
         self._worker: Worker | None = None
 
     def hardness(self, instance: Instance) -> float:
@@ -51,11 +56,20 @@ class Probe:
 
     def warm(self, case: Case, limit: float) -> Attempt:
         """One call, in a worker that only this probe has used since the warm-up."""
+        start = time.perf_counter()
         if self._worker is None or not self._worker.alive:
             self._worker, limit = self.pool.take(used=False), limit + _AFTER_FORK
+        self._worker.slate.excused, preparing = 0.0, time.perf_counter() - start
         attempt = self._run(self._worker, [case], limit, vouch=True)[1]
+        compiling = self._worker.slate.excused
         if attempt.seconds and not attempt.violation and not attempt.skipped:
             self.pace.record(*self.place(case.instance), attempt.seconds)
+        if compiling > _NOTICEABLE and self._worker.alive:
+            # The warm-up missed this code. Without it, each hang would cost another compilation.
+            with contextlib.suppress(Died):
+                self.pool.warm(functools.partial(Subject.attempt, case=case, limit=limit))
+        if compiling > _NOTICEABLE or preparing > _NOTICEABLE:
+            self.excused += time.perf_counter() - start
         return attempt
 
     def forget(self) -> None:
@@ -67,7 +81,7 @@ class Probe:
     def _run(worker: Worker, calls: Sequence[Case], limit: float, vouch: bool) -> tuple[int, Attempt]:
         task = functools.partial(Subject.attempt_all, calls=calls, limit=limit, vouch=vouch)
         try:
-            return worker.run(task)  # type: ignore[no-any-return]
+            return worker.run(task)
         except Died as death:
             violation = blame(death)
             seed = unpack(death.notes[-1]).seed if violation else None

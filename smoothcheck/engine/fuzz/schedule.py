@@ -131,7 +131,7 @@ class Schedule:
             }.get(name, True)
             if self._timed and arm.cost is None:
                 arm.cost = min(self._cost(family) for family in arms)
-            if ready and not arm.running and self._is_open(arm):
+            if ready and not (self._timed and arm.running) and self._is_open(arm):
                 arms.append(arm)
         return arms
 
@@ -155,9 +155,11 @@ class Schedule:
         group = next(iter(self._bands.values()))
         return group, min(group.families, key=lambda arm: arm.spent)
 
-    def next(self, most: int = 2**31) -> Batch:
-        """A batch of at most so many cases."""
+    def next(self, most: int = 2**31) -> Batch | None:
+        """A batch of at most so many cases. None if it is the turn of a breeder that awaits its last brood."""
         group, arm = self._choose() or self._fall_back()
+        if arm.running and arm.name in group.others:
+            return None
         cost = min(self._cost(arm), self._patience)
         share = min(_LONGEST_BATCH, max(arm.spent / 2, 0.002 if self._timed else 0.0))
         count = 1 if self._timed and arm.cost is None else min(most, max(1, int(share / cost)))
@@ -193,7 +195,8 @@ class Schedule:
             first = arm.sizes[arm.served :][:20] if self._families[arm.name].verbatim else ()
             return Recipes(family=arm.name, sizes=arm.sizes, verbatim=first, **common)
         if arm.name == Drawn.name:
-            return Drawn(sizes=(arm.sizes[0], arm.sizes[-1]), **common | {"count": 25, "seconds": 0.1})
+            common |= {"count": 25, "seconds": 0.1}
+            return Drawn(sizes=(arm.sizes[0], arm.sizes[-1]), **common)
         usable = [(a.name, a.sizes) for a in group.families if self._is_open(a)]
         if arm.name == StepBrood.name:
             return StepBrood(families=usable, parent=arm.best, own_steps=self.own_steps, **common)

@@ -131,9 +131,10 @@ class Session:
                 self._on_death(death, family.name, batch.limit)
                 return
             self._probe.pace.merge(tally.pace)
+            self._schedule.own_steps |= tally.most_steps is not None
             if tally.suspect:
                 self.result.cases += 1
-                self._examine(*tally.suspect, batch.limit, functools.partial(read_notes, tally.journal))
+                self._on_suspect(tally, batch.limit)
                 return
             self._warm_calls = history(read_notes(tally.journal))
 
@@ -144,9 +145,9 @@ class Session:
         """Rounds of batches, handed on in their planned order, whichever worker finishes first."""
         while not self._over:
             planned, left = deque[Batch](), cases - self.result.cases
-            while left > 0 and len(planned) < _ROUND:
-                planned.append(self._schedule.next(left))
-                left -= planned[-1].count
+            while left > 0 and len(planned) < _ROUND and (batch := self._schedule.next(left)):
+                planned.append(batch)
+                left -= batch.count
             waiting: dict[int, Tally | Died] = {}
             slow = len(self.result.slow)
             tasks = itertools.takewhile(lambda _, slow=slow: len(self.result.slow) == slow, list(planned))  # type: ignore[misc]
@@ -169,9 +170,7 @@ class Session:
             else:
                 self._count(self._schedule.record(batch, outcome), outcome)
                 if outcome.suspect:
-                    self._examine(
-                        *outcome.suspect, batch.limit, functools.partial(read_notes, outcome.journal)
-                    )
+                    self._on_suspect(outcome, batch.limit)
             since += self._examining - examining
             if self._done:
                 return
@@ -189,6 +188,11 @@ class Session:
         result.sizes = min(low, tally.sizes[0]), max(high, tally.sizes[1])
         result.most_steps = _greater(result.most_steps, tally.most_steps)
         result.slowest = _greater(result.slowest, tally.slowest)
+
+    def _on_suspect(self, tally: Tally, limit: float) -> None:
+        assert tally.suspect
+        case, attempt = tally.suspect
+        self._examine(case, attempt, limit, lambda: read_notes(tally.journal))
 
     def _on_death(self, death: Died, name: str, limit: float) -> None:
         if (violation := blame(death)) is None:

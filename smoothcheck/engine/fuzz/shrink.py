@@ -1,8 +1,8 @@
 """Makes a failing instance small and plain: first by structure, then by rounding its numbers."""
 
+import contextlib
 import itertools
 import math
-import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -24,7 +24,11 @@ def _complexity(problem: Problem, instance: Instance) -> tuple[float, ...]:
     """Every accepted change lowers this, so shrinking ends."""
     arrays = [np.asarray(instance[key]) for key in problem.input_names if key in instance]
     numbers = [array.ravel() for array in arrays if array.dtype.kind in "if"]
-    digits = sum(len(repr(value)) + (value != 0) for array in numbers for value in array[:2000].tolist())
+    digits = sum(
+        len(repr(value).removesuffix(".0")) + (value != 0)
+        for array in numbers
+        for value in array[:2000].tolist()
+    )
     order = sum(float(np.abs(array) @ np.arange(len(array), 0, -1)) for array in numbers)
     return problem.size_of(instance), sum(array.size for array in arrays), digits, order
 
@@ -48,19 +52,21 @@ class Shrinker:
         """Each accepted instance, in order."""
         self._problem, self._fails = problem, fails
         self._complexity = _complexity(problem, instance)
-        self._deadline = math.inf
+        self._late: Callable[[], bool] = lambda: False
 
     @property
     def best(self) -> Instance:
         return self.trail[-1]
 
-    def run(self, deadline: float, smaller: Callable[[int], Iterable[Instance]] | None = None) -> bool:
-        """Shrinks until nothing helps, and says whether it got there in time.
+    def run(
+        self, late: Callable[[], bool], smaller: Callable[[int], Iterable[Instance]] | None = None
+    ) -> None:
+        """Shrinks until nothing helps, or it is `late`.
 
         Deleting can end in a local minimum, so `smaller(size)` offers new instances below that size.
         """
-        self._deadline = deadline
-        try:
+        self._late = late
+        with contextlib.suppress(_OutOfTime):
             self._delete()
             while smaller and self._first(smaller(self._problem.size_of(self.best))):
                 self._delete()
@@ -73,15 +79,12 @@ class Shrinker:
                 self._delete()
                 self._round_entries()
                 self._delete()
-        except _OutOfTime:
-            return False
-        return True
 
     def _first(self, candidates: Iterable[Instance]) -> bool:
         return any(self._try(candidate) for candidate in candidates)
 
     def _try(self, candidate: Instance) -> bool:
-        if time.perf_counter() > self._deadline:
+        if self._late():
             raise _OutOfTime
         repaired = self._problem.repair(candidate) if self._problem.repair else candidate
         if repaired is None or (complexity := _complexity(self._problem, repaired)) >= self._complexity:

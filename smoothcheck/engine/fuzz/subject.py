@@ -192,7 +192,7 @@ class Subject:
         if attempt.violation and vouch and self.problem.reference and not self.problem.repair:
             reference = Variant(self.problem.reference, self.problem)
             try:
-                if reference.name != self.variant.name:
+                if reference.source.value is not self.variant.source.value:
                     self._trusted_answer(reference, case, limit)
             except Exception:
                 return index, Attempt(skipped=True)

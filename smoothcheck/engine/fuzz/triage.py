@@ -41,9 +41,9 @@ class Triage:
         self._problem, self._pace = probe.subject.problem, probe.pace
         self._kind, self._limit = kind(attempt.violation), max(limit, SECOND)
         self._hangs = self._kind[0] == "hang"
+        self._confirming, probe.excused = 0.0, 0.0
         self._start = time.perf_counter()
-        self._deadline = self._start + _SHRINKING * seconds
-        self._confirming = 0.0
+        self._budget = _SHRINKING * seconds
         self.finding = None if self._hangs else self._describe([case], attempt)
 
     def run(self, earlier: Callable[[], list[Case]]) -> Finding | None:
@@ -61,8 +61,18 @@ class Triage:
         finally:
             self._probe.forget()
         if self.finding:
-            self.finding.seconds = time.perf_counter() - self._start - self._confirming
+            self.finding.seconds = self._spent()
         return self.finding
+
+    def _spent(self) -> float:
+        """Seconds so far, apart from a hang's confirmation and, within reason, from compiling."""
+        excused = self._confirming + min(self._probe.excused, 3 * self._seconds)
+        return time.perf_counter() - self._start - excused
+
+    def _late(self, share: float = 1.0) -> Callable[[], bool]:
+        """Tells when this share of the shrinking time that is left now has gone."""
+        end = self._spent() + share * (self._budget - self._spent())
+        return lambda: self._spent() > end
 
     def _describe(self, calls: list[Case], attempt: Attempt, limit: float | None = None) -> Finding:
         violation, size_of = attempt.violation, self._problem.size_of
@@ -115,16 +125,15 @@ class Triage:
             self.finding = self._describe([smallest], attempt, UNCOMPARED)
             return
         self._pace.record(*self._probe.place(instance), max(attempt.seconds, 1e-5))
-        self._deadline += self._confirming
         self._on_its_own()
 
     def _smaller(self, size: int) -> Iterator[Instance]:
         rng = np.random.default_rng(self._case.seed)
-        stop = time.perf_counter() + (self._deadline - time.perf_counter()) / 3
+        late = self._late(1 / 3)
         for below in range(self._problem.sizes[0], min(size, _NEW_LARGEST + 1)):
             usable = [family.name for family in self._families if family.within(below, below)]
             for number in range(_NEW_INSTANCES if usable else 0):
-                if time.perf_counter() > stop:
+                if late():
                     return
                 if instance := recipe(self._probe.subject, usable[number % len(usable)], below, rng)[0]:
                     yield instance
@@ -134,7 +143,7 @@ class Triage:
         if not self._fails(self._case.instance):
             return False
         shrinker = Shrinker(self._problem, self._case.instance, self._fails)
-        shrinker.run(self._deadline, self._smaller)
+        shrinker.run(self._late(), self._smaller)
         trail = shrinker.trail
         while self._hangs and len(trail) > 1 and not self._fails(trail[-1]):
             trail.pop()  # A hiccup of the machine passed for a hang.
@@ -150,7 +159,7 @@ class Triage:
 
     def _after(self, earlier: list[Case]) -> bool:
         """Looks for the shortest sequence of calls that fails in a fresh worker."""
-        self._deadline = max(self._deadline, time.perf_counter() + _SHRINKING * self._seconds / 2)
+        self._budget = max(self._budget, self._spent() + self._budget / 2)
         lengths = [*(n for n in (1, 2, 8, 128) if n < len(earlier)), len(earlier)]
         if not (calls := next(filter(None, (self._fails_after(earlier[-n:]) for n in lengths)), None)):
             return False
@@ -163,7 +172,7 @@ class Triage:
         run = len(calls)
         while run > 1:
             run, start = (run + 1) // 2, 0
-            while start < len(calls) - 1 and time.perf_counter() < self._deadline:
+            while start < len(calls) - 1 and self._spent() < self._budget:
                 shorter = self._fails_after(calls[:start] + calls[min(start + run, len(calls) - 1) :])
                 calls, start = (shorter, start) if shorter else (calls, start + run)
         return calls
@@ -177,5 +186,5 @@ class Triage:
             return len(self._fails_after(with_instance(instance)) or ()) == len(calls)
 
         shrinker = Shrinker(self._problem, calls[position].instance, fails)
-        shrinker.run(time.perf_counter() + (self._deadline - time.perf_counter()) / (position + 1))
+        shrinker.run(self._late(1 / (position + 1)))
         return with_instance(shrinker.best)

@@ -1,0 +1,7 @@
+from properties.suite import Properties
+from smoothcheck.problems import lasso
+
+
+class TestLasso(Properties):
+    problem = lasso.PROBLEM
+    holds = "D11"

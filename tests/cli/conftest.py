@@ -1,0 +1,30 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts the command line in an empty folder."""
+
+    def run(*arguments, **more):
+        command = [sys.executable, "-m", "smoothcheck", *map(str, arguments)]
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        environment = os.environ | {"PYTHONPATH": str(ROOT)}
+        return subprocess.Popen(command, cwd=tmp_path, env=environment, text=True, **pipes | more)
+
+    return run
+
+
+@pytest.fixture
+def cli(start):
+    def run(*arguments):
+        with start(*arguments) as process:
+            out, err = process.communicate(timeout=300)
+        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+
+    return run
