@@ -1,0 +1,161 @@
+"""Drives the float kernels from a program to a proposed basis: scaling, Phase I and Phase II."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from smoothcheck.core.types import Floats, Ints
+from smoothcheck.problems.lp import dual, jitted
+from smoothcheck.problems.lp.algebra import CAPPED, FEASIBLE, INFEASIBLE, LOST, OPTIMAL, balance, invert
+from smoothcheck.problems.lp.solution import PINNED, RULES, lots
+
+
+@dataclass(slots=True)
+class Proposal:
+    """Where a float method stopped, and why it thinks that it may."""
+
+    basis: Ints
+    edges: Floats
+    ending: int = OPTIMAL
+    index: int = -1
+    """The violated row, or the position of the endless edge."""
+    steps: int = 0
+    trail: Floats | None = None
+
+
+@dataclass(slots=True)
+class Program:
+    """A x <= b with balanced columns. Scaling columns by powers of two changes no rule's path."""
+
+    A: Floats
+    b: Floats
+    sizes: Floats
+    """Each row's largest entry before scaling."""
+    scales: Floats
+    rescaled: bool = False
+
+    @classmethod
+    def balanced(cls, A: Floats, b: Floats) -> "Program":
+        sizes, scales = np.empty(A.shape[0]), np.empty(A.shape[1])
+        rescaled = balance(A, sizes, scales)
+        return cls(A * scales if rescaled else A, b, sizes, scales, rescaled)
+
+    def unscaled(self, state: Proposal) -> Proposal:
+        if self.rescaled:
+            state.edges *= self.scales
+            state.edges[state.basis == PINNED] /= self.scales[state.basis == PINNED, None]
+        if state.trail is not None:
+            state.trail *= self.scales
+        return state
+
+
+def by_dual(A: Floats, b: Floats, c: Floats, limit: int) -> Proposal:
+    """The dual simplex method on the data as they are, which settles most programs."""
+    d = len(c)
+    basis, edges = np.empty(d, np.int64), np.zeros((d, d))
+    return Proposal(basis, edges, *dual.run(A, b, c, limit, basis, edges))
+
+
+def polished(A: Floats, b: Floats, c: Floats, limit: int, state: Proposal) -> Proposal:
+    """A second try: balanced columns, a fresh inverse, and primal pivots to undo the shifts of c."""
+    program = Program.balanced(A, b)
+    costs = c * program.scales
+    if program.rescaled:
+        state = by_dual(program.A, b, costs, limit)
+    if state.ending != CAPPED and not invert(program.A, state.basis, state.edges):
+        state.ending = LOST
+    if state.ending == OPTIMAL:
+        _walk(program, state, jitted.STEEPEST, costs, lots(0, len(b)), limit)
+    return program.unscaled(state)
+
+
+def by_rule(
+    A: Floats, b: Floats, c: Floats, rule: str, seed: int, start: Floats | None, limit: int, trail: int
+) -> Proposal:
+    """The primal simplex method with one of the textbook rules in both phases."""
+    program, draws, code, d = Program.balanced(A, b), lots(seed, len(b)), RULES.index(rule), len(c)
+    state, x = Proposal(np.full(d, PINNED), np.eye(d)), np.empty(d)
+    nudge = draws[1, :-1] * program.sizes
+    jitted.walk(
+        program.A, b, c, c, nudge, program.scales, jitted.NEAREST, -1, d, state.basis, state.edges, x,
+        np.empty((0, d)),
+    )  # fmt: skip
+    _phase_one(program, state, code, x, draws, limit)
+    if state.ending != OPTIMAL:
+        return program.unscaled(state)
+    u = None
+    if start is not None:
+        _walk(program, state, code, start * program.scales, draws, limit)
+        if state.ending == OPTIMAL:
+            u, state.steps = start * program.scales, 0
+    _walk(program, state, code, c * program.scales, draws, limit, u, trail=trail)
+    return program.unscaled(state)
+
+
+def _phase_one(program: Program, state: Proposal, rule: int, x: Floats, draws: Floats, limit: int) -> None:
+    """Relaxes the rows outside the basis by t >= 0 and minimises t, unless x is feasible already."""
+    A, b, (n, d) = program.A, program.b, program.A.shape
+    relaxation = program.sizes.copy()
+    excess = (A @ x - b) / relaxation
+    tight = state.basis[state.basis != PINNED]
+    excess[tight] = relaxation[tight] = 0
+    if not (worst := excess.max(initial=0)) > FEASIBLE * math.sqrt(x @ x):
+        return
+    lifted = np.zeros((n + 1, d + 1))
+    lifted[:n, :d], lifted[:n, d], lifted[n, d] = A, -relaxation, -1
+    relaxed = Program(
+        lifted, np.append(b, 0.0), np.append(program.sizes, 1.0), np.append(program.scales, 1.0)
+    )
+    first = np.argmax(excess >= worst * (1 - FEASIBLE))
+    aside = Proposal(np.append(state.basis, first), np.empty((d + 1, d + 1)), LOST)
+    if invert(lifted, aside.basis, aside.edges):
+        _walk(relaxed, aside, rule, lifted[n], draws, limit, goal=n)
+    state.steps, state.ending = aside.steps, CAPPED if aside.ending == CAPPED else LOST
+    if aside.ending != OPTIMAL:
+        return
+    # Without the row t >= 0, the basis is a vertex. If t stayed positive, its multipliers are a Farkas
+    # vector: any row that has one is violated at the vertex of the others.
+    weights = np.where(aside.basis == PINNED, -1, -aside.edges[:, d] * relaxed.sizes[aside.basis])
+    dropped = np.argmax(aside.basis == n if n in aside.basis else weights)
+    state.index, aside.basis[dropped] = int(aside.basis[dropped]), aside.basis[d]
+    state.basis = aside.basis[:d]
+    if invert(A, state.basis, state.edges):
+        state.ending = OPTIMAL if state.index == n else INFEASIBLE
+
+
+def _walk(
+    program: Program,
+    state: Proposal,
+    rule: int,
+    c: Floats,
+    draws: Floats,
+    limit: int,
+    u: Floats | None = None,
+    goal: int = -1,
+    trail: int = 0,
+) -> None:
+    """Pivots from a feasible basis to the end, in stretches between which the inverse is renewed."""
+    A, (n, d) = program.A, program.A.shape
+    tight = state.basis[state.basis != PINNED]
+    if u is None:
+        u = (draws[0, tight] / program.sizes[tight]) @ A[tight]
+    nudge = np.zeros(n) if rule == jitted.BLAND else draws[1, :n] * program.sizes
+    nudge[tight] = 0
+    x, vertices, first = np.empty(d), np.empty((trail, d)), state.steps
+    best, improved = -math.inf, first
+    while True:
+        state.ending, state.index, steps = jitted.walk(
+            A, program.b, c, u, nudge, program.scales, rule, goal, min(limit - state.steps, 40 + 2 * d),
+            state.basis, state.edges, x, vertices[state.steps - first :],
+        )  # fmt: skip
+        state.steps += steps
+        if state.ending != CAPPED or state.steps == limit:
+            break
+        if (value := c @ x) > best:
+            best, improved = value, state.steps
+        if state.steps - improved > 1000 + 20 * (n + d) or not invert(A, state.basis, state.edges):
+            state.ending = LOST
+            break
+    if trail:
+        state.trail = vertices[: state.steps - first + 1]

@@ -1,0 +1,100 @@
+"""`solve`: floats propose a basis, and a proof or exact arithmetic decides."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from smoothcheck.core.inputs import as_count, as_number
+from smoothcheck.core.types import Floats
+from smoothcheck.problems.lp import exact, halfspace, phases, proof
+from smoothcheck.problems.lp.algebra import CAPPED, INFEASIBLE, OPTIMAL, UNBOUNDED
+from smoothcheck.problems.lp.certificates import flaw
+from smoothcheck.problems.lp.solution import MAX_PIVOTS, Solution, checked, checked_start, rounded
+
+_MAX_TRAIL = 2**20
+
+
+def solve(
+    A: ArrayLike,
+    b: ArrayLike,
+    c: ArrayLike,
+    *,
+    method: str = "dual",
+    seed: int = 0,
+    start: ArrayLike | None = None,
+    tol: float = 0.0,
+    max_pivots: int = MAX_PIVOTS,
+    trail: int = 0,
+) -> Solution:
+    """Maximises c.x subject to A x <= b, with x free.
+
+    The status is exactly right for the floats given, or `undecided`. With `tol` > 0 a certificate that
+    holds within tol will do, which suits data that were rounded from decimals.
+
+    `start` is the shadow rule's first objective: steps are then counted from its optimum. `trail`
+    keeps that many of the vertices that a textbook rule visits in Phase II.
+    """
+    A, b, c = checked(A, b, c, method)
+    # Defaults need no checking, which counts on programs that take microseconds.
+    if tol or seed or trail or start is not None or max_pivots is not MAX_PIVOTS:
+        start, tol = checked_start(start, len(c), method), as_number("tol", tol, 0, 1e-3)
+        seed, max_pivots = as_count("seed", seed), as_count("max_pivots", max_pivots)
+        trail = as_count("trail", trail, 0, _MAX_TRAIL)
+    if method == "dual":
+        solution, proved = propose(A, b, c, max_pivots)
+    elif method == "perceptron":
+        from smoothcheck.problems import perceptron
+
+        return _in_floats(halfspace.maximise(A, b, c, perceptron.solve, max_pivots))
+    else:
+        with np.errstate(all="ignore"):  # What overflows is not proved, and is left to exact arithmetic.
+            state = phases.by_rule(A, b, c, method, seed, start, max_pivots, trail)  # type: ignore[arg-type]
+        solution, proved = _examined(A, b, c, state)
+    if proved or (solution.status == "undecided" and solution.steps == max_pivots):
+        return solution
+    with np.errstate(all="ignore"):
+        if tol and not flaw(A, b, c, solution, tol):
+            return solution
+        solution = _in_floats(settle(A, b, c, solution))
+        if tol and solution.status == "infeasible" and flaw(A, b, c, solution, tol):
+            eased = _in_floats(settle(A, b + tol * np.abs(b), c, solution))
+            return solution if flaw(A, b, c, eased, tol) else eased
+    return solution
+
+
+def propose(A: Floats, b: Floats, c: Floats, limit: int = MAX_PIVOTS) -> tuple[Solution, bool]:
+    """The dual method's solution in floats alone, and whether its status is proved."""
+    state = phases.by_dual(A, b, c, limit)
+    solution, proved = _examined(A, b, c, state)
+    if proved or state.ending == CAPPED:
+        return solution, proved
+    with np.errstate(all="ignore"):
+        return _examined(A, b, c, phases.polished(A, b, c, limit, state))
+
+
+def settle(A: Floats, b: Floats, c: Floats, proposed: Solution, work: float = exact.WORK) -> Solution:
+    """The exact solution, reached from a proposed one's basis. Its certificate is in fractions."""
+    assert proposed.basis is not None
+    solution = exact.finish(A, b, c, proposed.basis, work)
+    solution.steps += proposed.steps
+    solution.trail = proposed.trail
+    return solution
+
+
+def _examined(A: Floats, b: Floats, c: Floats, state: phases.Proposal) -> tuple[Solution, bool]:
+    ending, basis, edges, steps = state.ending, state.basis, state.edges, state.steps
+    if ending not in (OPTIMAL, INFEASIBLE, UNBOUNDED):
+        return Solution(None, "undecided", None, steps, basis=basis, trail=state.trail), False
+    x, witness = np.empty(len(c)), np.zeros(len(c if ending == UNBOUNDED else b))
+    proved, value = proof.prove(A, b, c, ending, state.index, basis, edges, np.empty(edges.shape), x, witness)
+    if ending == OPTIMAL:
+        return Solution(x, "optimal", value, steps, x, witness, None, basis, state.trail), proved
+    if ending == INFEASIBLE:
+        return Solution("infeasible", "infeasible", None, steps, None, witness, None, basis), proved
+    return Solution("unbounded", "unbounded", None, steps, x, None, witness, basis, state.trail), proved
+
+
+def _in_floats(solution: Solution) -> Solution:
+    for name in ("point", "multipliers", "ray"):
+        if (vector := getattr(solution, name)) is not None:
+            setattr(solution, name, rounded(vector))
+    return solution
