@@ -36,7 +36,7 @@ def _rows(rng: Rng, columns: int) -> int:
 def _target(rng: Rng, X: Floats) -> Floats:
     """A few columns' worth of signal, under anything from no noise to far more noise than signal."""
     rows, columns = X.shape
-    h = rng.standard_normal(columns) * (rng.random(columns) < rng.random())
+    h: Floats = np.where(rng.random(columns) < rng.random(), rng.standard_normal(columns), 0.0)
     noise = (0.0, 0.01, 0.3, 1.0, 10.0)[between(rng, 0, 4)] if h.any() else 1.0
     return in_range(X @ h + noise * rng.standard_normal(rows))
 
@@ -98,6 +98,21 @@ def near_collinear(rng: Rng, columns: int) -> Data:
 
 
 @_design
+def suppressors(rng: Rng, columns: int) -> Data:
+    """Columns unrelated to y that cancel the noise in others: screening by correlation drops them."""
+    rows = columns + between(rng, 1, 8)
+    X, y = _normal(rng, rows, columns), rng.standard_normal(rows)
+    X -= np.outer(y, y @ X / (y @ y))
+    pairs = min(between(rng, 1, 3), columns // 2)
+    X[:, :pairs] += 10 ** rng.uniform(0, 1.5) * X[:, pairs : 2 * pairs]
+    X[:, :pairs] += y[:, None]
+    X[:, pairs : 2 * pairs] *= 10 ** rng.uniform(0, 2)
+    X[:, 2 * pairs :] += np.outer(y, rng.random(columns - 2 * pairs))
+    X = in_range(X.take(rng.permutation(columns), axis=1))
+    return (X, in_range(y)) if well_posed(X) else suppressors(rng, columns)
+
+
+@_design
 def tied(rng: Rng, columns: int) -> Data:
     """Columns that are exchangeable, so that they tie exactly at every stage."""
     X = np.eye(columns + between(rng, 0, 2), columns)
@@ -106,14 +121,16 @@ def tied(rng: Rng, columns: int) -> Data:
     y = np.full(len(X), float(between(rng, 1, 3)))
     if rng.random() < 0.5:
         y += _whole(rng, len(X), 1)
-    return (X if rng.random() < 0.5 else X * np.where(rng.random(columns) < 0.5, -1.0, 1.0)), y
+    if rng.random() < 0.5:
+        X *= np.where(rng.random(columns) < 0.5, -1.0, 1.0)
+    return X, y
 
 
 @_design
 def small_integers(rng: Rng, columns: int) -> Data:
     """Entries from -3 to 3, or 0 and 1: ties, repeated rows and exact dependence come by chance."""
     X = _whole(rng, (_rows(rng, columns), columns), between(rng, 1, 3))
-    return (X if rng.random() < 0.7 else 1.0 * (X > 0)), _whole(rng, len(X), 3)
+    return (X if rng.random() < 0.7 else np.where(X > 0, 1.0, 0.0)), _whole(rng, len(X), 3)
 
 
 @_design

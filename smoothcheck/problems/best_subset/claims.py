@@ -52,7 +52,7 @@ def _agreement(trial: Trial) -> Evidence:
         require(result.status == "optimal", f"the search ends {result.status}")
         require(len(result.support) <= s, f"{len(result.support)} columns where s = {s}")
         for value in (result.objective, float(exact_loss(instance, result.answer))):
-            errors.append(abs(np.subtract(value, optimum)) / _unit(instance))
+            errors.append(abs(value - optimum) / _unit(instance))
             require(errors[-1] <= _AGREEMENT, f"the search gets {value}, and enumeration {optimum}")
 
     trial.for_all(PROBLEM.instances(size=(1, 8), loss="l2"), agree, quick=80)
@@ -70,7 +70,7 @@ def _interrupted_search_brackets(trial: Trial) -> Evidence:
     def brackets(instance: Instance) -> None:
         data, slack = [instance[key] for key in ("X", "y", "s", "loss")], _AGREEMENT * _unit(instance)
         optimum = float(exact_loss(instance, solver.search(*data).answer))
-        for effort in (1, 2000, 20000):
+        for effort in (4**power for power in range(4, 10)):
             early = solver.search(*data, effort=effort)
             cut_short.append(early.status == "undecided")
             reached = float(exact_loss(instance, early.answer))
@@ -80,7 +80,8 @@ def _interrupted_search_brackets(trial: Trial) -> Evidence:
                 cut_short[-1] or reached <= optimum + slack, f"{reached} is called optimal, not {optimum}"
             )
 
-    trial.for_all(PROBLEM.instances(size=(4, 13)), brackets, quick=80)
+    trial.for_all(PROBLEM.instances(size=(4, 13)), brackets, quick=50)
+    trial.for_all(PROBLEM.instances(size=(8, 14), family=("pure-noise", "wide")), brackets, quick=50)
     return Evidence(f"{sum(cut_short)} searches cut short", vacuous=not any(cut_short))
 
 

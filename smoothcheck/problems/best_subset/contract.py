@@ -1,6 +1,7 @@
 """What a best-subset variant must do: use at most s columns, and come within tol of the least loss."""
 
 import functools
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -57,6 +58,11 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
     return closeness
 
 
+def with_fixed_s(instance: Instance, s: int, setting: Setting) -> Instance:
+    """A variant that doesn't take s has it built in, and then `repair` undoes any change to it."""
+    return instance | {"s": as_count("s", s)} | ({} if "s" in setting.takes else {"fixed_s": s})
+
+
 def dress(instance: Instance, setting: Setting, rng: Rng) -> Instance:
     s, loss = setting.options["s"], setting.options["loss"]
     if s is None and "s" not in setting.takes:
@@ -64,11 +70,27 @@ def dress(instance: Instance, setting: Setting, rng: Rng) -> Instance:
     if loss is None:
         either = "loss" in setting.takes and instance["X"].size <= _LARGEST_L1
         loss = "l1" if either and rng.random() < 0.5 else "l2"
-    return instance | {"s": instance["s"] if s is None else as_count("s", s), "loss": loss}
+    return (instance if s is None else with_fixed_s(instance, s, setting)) | {"loss": loss}
 
 
 def repair(instance: Instance) -> Instance | None:
-    return regression.repair(instance) if instance["s"] >= 0 else None
+    s = instance.get("fixed_s", instance["s"])
+    return regression.repair(instance | {"s": s}) if s >= 0 else None
+
+
+def simplify(instance: Instance) -> Iterator[Instance]:
+    """Without one column, and with one fewer to choose; or as if that column had been chosen first."""
+    X, y, fewer = instance["X"], instance["y"], instance["s"] - 1
+    for j in range(X.shape[1] if X.shape[1] > 1 and fewer > 0 else 0):
+        column, rest = X[:, j], np.delete(X, j, axis=1)
+        yield instance | {"X": rest, "s": fewer}
+        if column.any():
+            along = column / (column @ column)
+            yield instance | {
+                "X": rest - np.outer(column, along @ rest),
+                "y": y - column * (along @ y),
+                "s": fewer,
+            }
 
 
 def hardness(instance: Instance) -> float:

@@ -12,7 +12,7 @@ from smoothcheck.core.problem import Family
 from smoothcheck.core.regression import well_posed
 from smoothcheck.core.types import Floats, Instance, Rng
 
-_MOST_SUPPORTS = 200_000
+_MOST_SUPPORTS = 20_000
 
 
 @functools.cache
@@ -82,6 +82,14 @@ def _near_tie(rng: Rng, size: int) -> Instance:
     return _with_s(rng, in_range(basis[:, :size]), in_range(y))
 
 
+def _few_of_many(rng: Rng, size: int) -> Instance:
+    """So few supports that even enumeration in Python reaches hundreds of columns."""
+    s = 1 if size > 24 else min(between(rng, 1, 2), size)
+    X = rng.standard_normal((between(rng, 3, 8), size))
+    best = size - 1 if rng.random() < 0.5 else between(rng, 0, size - 1)
+    return _instance(X, X[:, best] + 0.1 * rng.standard_normal(len(X)), s)
+
+
 def _extreme_s(rng: Rng, size: int) -> Instance:
     X, y = (designs.gaussian if rng.random() < 0.5 else designs.duplicate)(rng, size)
     return _instance(X, y, (0, size, size + 1)[between(rng, 0, 2)])
@@ -98,5 +106,6 @@ FAMILIES = [
         range(4, 2**31),
     ),
     Family("near-tie", _near_tie, "Subsets whose losses differ by 1e-1 to 1e-5: a loose gap shows."),
+    Family("few-of-many", _few_of_many, "One or two columns out of many, the best often the very last."),
     Family("extreme-s", _extreme_s, "s is 0, the number of columns, or one more.", range(1, 17)),
 ]

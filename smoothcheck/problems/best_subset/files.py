@@ -13,6 +13,7 @@ from smoothcheck.core.regression import residual_error
 from smoothcheck.core.regression_files import CentredTable, read_instance
 from smoothcheck.core.tables import Dataset
 from smoothcheck.core.types import Instance
+from smoothcheck.problems.best_subset.contract import with_fixed_s
 from smoothcheck.problems.best_subset.inputs import POWERS
 from smoothcheck.problems.best_subset.solver import as_seconds, search
 
@@ -51,4 +52,4 @@ def solve_file(path: Path, setting: Setting, seed: int) -> dict[str, Any]:
 def read(path: Path, setting: Setting) -> Instance:
     instance = read_instance(path, setting)
     s, loss = _choices(path, setting, instance["X"].shape[1])
-    return instance | {"s": s, "loss": loss}
+    return with_fixed_s(instance, s, setting) | {"loss": loss}

@@ -16,6 +16,7 @@ POWERS = {"l2": 2, "l1": 1}
 
 @dataclass(slots=True)
 class SubsetResult(Result):
+    objective: float
     lower_bound: float
     """No subset has a lower loss. It equals `objective` when the status is `optimal`."""
 

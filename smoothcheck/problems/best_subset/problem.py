@@ -75,6 +75,7 @@ PROBLEM = Problem(
     sizes=(1, 270),
     dress=contract.dress,
     repair=contract.repair,
+    simplify=contract.simplify,
     mutate=regression.mutate,
     hardness=contract.hardness,
     objective=contract.objective,

@@ -72,6 +72,16 @@ def _gap_is_sound(trial: Trial) -> Evidence:
     return Evidence(f"error / gap up to {max(shares):.2f}", "1")
 
 
+def _methods_agree_on_large_data(trial: Trial) -> None:
+    """Too large for the reference, and large enough for the working set to grow, in single precision."""
+    for layout in (np.ascontiguousarray, np.asfortranarray) * trial.count(1):
+        X = layout(trial.rng.standard_normal((200, 500)))
+        y = X[:, :20].sum(axis=1) + trial.rng.standard_normal(len(X))
+        slow, quick = (solver.solve(X, y, 0.1, method=method).objective for method in solver.METHODS)
+        require(abs(quick - slow) <= solver.TOL * np.mean(y**2), f"the two methods get {slow} and {quick}")
+        trial.cases += 1
+
+
 def _agreement(trial: Trial) -> Evidence:
     errors = [0.0]
 
@@ -81,10 +91,11 @@ def _agreement(trial: Trial) -> Evidence:
             result = solver.solve(*_data(instance), method=method)
             require(result.status == "optimal", f"{method} ends {result.status}")
             for value in (result.objective, float(exact_objective(instance, result.answer))):
-                errors.append(abs(np.subtract(value, optimum)) / unit)
+                errors.append(abs(value - optimum) / unit)
                 require(errors[-1] <= solver.TOL, f"{method} gets {value}, and the reference {optimum}")
 
     trial.for_all(PROBLEM.instances(size=(1, 7)), agree, quick=100)
+    _methods_agree_on_large_data(trial)
     return Evidence(f"objectives within {max(errors):.1e}", f"{solver.TOL:g}")
 
 

@@ -25,7 +25,8 @@ def _with_lam(rng: Rng, X: Floats, y: Floats) -> Instance:
     """Lam is set by any one column half of the time, so that small columns matter too."""
     levels = thresholds(X, y)
     level = levels.max() if rng.random() < 0.5 else levels[designs.between(rng, 0, len(levels) - 1)]
-    return _instance(X, y, float(f"{(level or 1.0) * 10 ** (0.05 - 3 * rng.random()):.2g}"))
+    level = max(level, 1e-9 * levels.max())
+    return _instance(X, y, float(f"{(level or 1.0) * 10 ** (0.02 - 3 * rng.random() ** 1.5):.2g}"))
 
 
 def _any_design(rng: Rng, size: int) -> designs.Data:
@@ -44,6 +45,15 @@ def _threshold(rng: Rng, size: int) -> Instance:
     return _instance(X, y, (thresholds(X, y).max() or 1.0) * factor)
 
 
+def _screening(rng: Rng, size: int) -> Instance:
+    X, y = designs.suppressors(rng, size)
+    return _instance(X, y, (thresholds(X, y).max() or 1.0) * rng.uniform(0.4, 0.95))
+
+
+def _identity(rng: Rng, size: int) -> Instance:
+    return _instance(np.eye(size), np.ones(size), 0.4 / size)
+
+
 def _long_path(rng: Rng, size: int) -> Instance:
     """Mairal and Yu's construction: each new column is too faint to enter until the old path has ended."""
     X, last_kink = np.ones((1, 1)), 1.0
@@ -59,9 +69,17 @@ def _long_path(rng: Rng, size: int) -> Instance:
 
 
 FAMILIES = [
+    Family(
+        "identity",
+        _identity,
+        "X is the identity and y is all ones, so that every column enters at the same lam.",
+        range(1, 6),
+        verbatim=True,
+    ),
     *designs.families(_with_lam),
     Family("tiny-lam", _tiny_lam, "Any design, with lam 1e-3 to 1e-10 of the least that gives h = 0."),
     Family("threshold", _threshold, "Any design, with lam at or near the least that gives h = 0."),
+    Family("screening", _screening, "Suppressors at a large lam, where unsafe screening rules drop them."),
     Family(
         "long-path",
         _long_path,

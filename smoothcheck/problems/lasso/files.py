@@ -7,6 +7,7 @@ from smoothcheck.core.errors import InputError
 from smoothcheck.core.options import Setting
 from smoothcheck.core.regression_files import CentredTable, read_instance
 from smoothcheck.core.types import Floats, Instance
+from smoothcheck.problems.lasso.contract import with_fixed_lam
 from smoothcheck.problems.lasso.families import thresholds
 from smoothcheck.problems.lasso.inputs import as_lam
 from smoothcheck.problems.lasso.solver import solve
@@ -30,4 +31,4 @@ def solve_file(path: Path, setting: Setting, seed: int) -> dict[str, Any]:
 
 def read(path: Path, setting: Setting) -> Instance:
     instance = read_instance(path, setting)
-    return instance | {"lam": _lam(path, setting, instance["X"], instance["y"])}
+    return with_fixed_lam(instance, _lam(path, setting, instance["X"], instance["y"]))

@@ -10,6 +10,7 @@ from smoothcheck.core.types import Result
 
 @dataclass(slots=True)
 class LassoResult(Result):
+    objective: float
     gap: float
     """The objective is at most this far above the optimum."""
 

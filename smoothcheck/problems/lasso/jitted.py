@@ -135,7 +135,7 @@ def active_set(vectors: Floats, penalty: Floats, max_steps: int, h: Floats, dual
     sign, rates = np.empty(columns), np.empty(room)
     for j in range(columns):
         sign[j] = 0.0
-    size = steps = np.int64(0)
+    size = steps = int(np.int64(0))  # A literal 0 would have each callee compiled twice.
     while True:
         _refit(Q, R, active, size, vectors[columns], penalty, h, dual)
         entering, correlation = _most_violated(vectors, penalty, dual, sign)

@@ -6,6 +6,7 @@ squares the condition number, so the gap may fail to close. The method then give
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ _MOST_COLUMNS = 8192
 _MOST_ROUNDS = 40
 _MOST_IDLE_ROUNDS = 3
 """Rounds that add no column, and only correct for rounding error."""
-_NEWTON_STEPS = {np.float32: 8, np.float64: 40}
+_NEWTON_STEPS: dict[Any, int] = {np.float32: 8, np.float64: 40}
 _LARGE = 100_000
 _ROUGH = 3e-2
 _DAMPING = 1e-10

@@ -220,7 +220,7 @@ def search(
             continue
         if bounded[depth] >= count and cutoffs[depth] > best[_CUTOFF] and s - depth > 1:
             bounded[depth], cutoffs[depth] = 0, best[_CUTOFF]
-            _branch(tree, depth, spare, fitted, np.int64(-1), count)
+            _branch(tree, depth, spare, fitted, -1, count)
         if bounded[depth] < count:
             # Fit the candidates one by one, least useful first, for as long as that rules out children.
             j = bounded[depth]

@@ -41,7 +41,7 @@ def _compress(data: Floats) -> Floats:
         return data
     factor, slab = data[:0], max(_SLAB // width, 2 * width)
     for first in range(0, len(data), slab):
-        factor = np.linalg.qr(np.vstack([factor, data[first : first + slab]]), mode="r")
+        factor = np.asarray(np.linalg.qr(np.vstack([factor, data[first : first + slab]]), mode="r"))
     return factor
 
 

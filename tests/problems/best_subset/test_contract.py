@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+from benchmarks.corpus import best_subset as corpus
+from smoothcheck.core.errors import InputError, Skip, Violation
+from smoothcheck.problems.best_subset import PROBLEM, contract, solve
+
+SETTING = PROBLEM.setting()
+SQUARED = PROBLEM.setting(takes=["X", "y", "s"])
+SMALL = {"X": np.eye(2), "y": np.array([3.0, 4.0]), "s": 1, "loss": "l2"}
+
+
+def test_even_a_tiny_extra_coefficient_is_too_dense():
+    with pytest.raises(Violation, match="too-dense: 2 non-zeros where s = 1"):
+        PROBLEM.judge(SMALL, [1e-300, 4], SETTING)
+
+
+@pytest.mark.parametrize(
+    ("loss", "inside", "outside"), [("l2", 4.0049, 4.0051), ("l1", 4.0000069, 4.0000071)]
+)
+def test_the_tolerance_is_a_share_of_the_loss_at_zero(loss, inside, outside):
+    assert 0.9 < PROBLEM.judge(SMALL | {"loss": loss}, [0, inside], SETTING) < 1
+    with pytest.raises(Violation, match="suboptimal"):
+        PROBLEM.judge(SMALL | {"loss": loss}, [0, outside], SETTING)
+
+
+def test_huge_weights_are_judged_exactly():
+    """In floats, 0.1 * 3e17 - 0.1 * (3e17 - 64) is 8 and fits y; it is really 6.4."""
+    instance = {"X": np.array([[0.1, 0.1]]), "y": np.array([8.0]), "s": 2, "loss": "l2"}
+    with pytest.raises(Violation, match=r"its objective is 2\.56"):
+        PROBLEM.judge(instance, [3e17, 64 - 3e17], SETTING)
+
+
+def test_an_unsettled_optimum_is_skipped_but_a_better_subset_still_counts(monkeypatch):
+    rng = np.random.default_rng(0)
+    instance = {"X": rng.standard_normal((14, 20)), "y": rng.standard_normal(14), "s": 6, "loss": "l2"}
+    monkeypatch.setattr(contract, "_EFFORT", 30_000)
+    with pytest.raises(Skip):
+        PROBLEM.judge(instance, solve(**instance).answer, SETTING)
+    with pytest.raises(Violation):
+        PROBLEM.judge(instance, np.zeros(20), SETTING)
+
+
+def test_only_a_variant_that_takes_loss_meets_l1():
+    rng = np.random.default_rng(0)
+    for setting, losses in ((SETTING, {"l1", "l2"}), (SQUARED, {"l2"})):
+        assert {PROBLEM.build("gaussian", 3, setting, rng)["loss"] for _ in range(30)} == losses
+
+
+def test_a_variant_without_s_needs_it_set_and_shrinking_keeps_it():
+    rng = np.random.default_rng(0)
+    with pytest.raises(InputError, match="--set s="):
+        PROBLEM.build("gaussian", 3, PROBLEM.setting(takes=["X", "y"]), rng)
+    instance = PROBLEM.build("gaussian", 3, PROBLEM.setting({"s": 2}, takes=["X", "y"]), rng)
+    assert PROBLEM.repair(instance | {"s": 1})["s"] == 2
+
+
+def test_hardness_is_the_number_of_supports():
+    assert PROBLEM.hardness(SMALL | {"X": np.eye(5), "s": 2}) == 1 + 5 + 10
+
+
+@pytest.mark.parametrize(
+    ("family", "variant"),
+    [
+        ("decoys", corpus.forward_selection),
+        ("decoys", corpus.backward_elimination),
+        ("decoys", corpus.best_of_beam_backward_and_swaps),
+        ("near-collinear", corpus.ridge_for_stability),
+        ("tiny-or-huge", corpus.bounded_coefficients),
+    ],
+)
+def test_families_defeat_shortcuts(family, variant):
+    rng = np.random.default_rng(0)
+    with pytest.raises(Violation, match="suboptimal"):
+        for _ in range(30):
+            instance = PROBLEM.build(family, 9, SQUARED, rng)
+            PROBLEM.judge(instance, variant(instance["X"], instance["y"], instance["s"]), SQUARED)
