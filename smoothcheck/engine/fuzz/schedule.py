@@ -156,7 +156,7 @@ class Schedule:
         return group, min(group.families, key=lambda arm: arm.spent)
 
     def next(self, most: int = 2**31) -> Batch | None:
-        """A batch of at most so many cases. None if it is the turn of a breeder that awaits its last brood."""
+        """A batch of at most so many cases. None if the turn is a breeder's that awaits its brood."""
         group, arm = self._choose() or self._fall_back()
         if arm.running and arm.name in group.others:
             return None
