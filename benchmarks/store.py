@@ -23,7 +23,7 @@ class Recipe(NamedTuple):
 RECIPES = {
     "two-opt": Recipe(60, "clusters", 50, 1e-3),
     "perceptron": Recipe(200, "exponential", 6, 1e-5),
-    "lp": Recipe(30, "klee-minty", 12, 1e-9),
+    "lp": Recipe(30, "klee-minty-dantzig", 10, 1e-9),
     "lasso": Recipe(30, "long-path", 5, 1e-9),
     "best-subset": Recipe(8, "decoys", 8, 1e-3),
     "smooth-round": Recipe(6, "decoys", 6, 1e-3),
