@@ -26,7 +26,7 @@ def _sweep(d, tour, threshold, last, longest):
     n, swaps = len(tour), 0
     for i in range(n - 2):
         for j in range(i + 2, min(last, i + longest + 1)):
-            u, v, x, y = tour[i], tour[i + 1], tour[j], tour[(j + 1) % n]
+            u, v, x, y = tour[i], tour[i + 1], tour[j], tour[j + 1 if j + 1 < n else 0]
             if (d[u, v] + d[x, y]) - (d[u, x] + d[v, y]) > threshold:
                 _reverse(tour, i + 1, j)
                 swaps += 1
@@ -152,17 +152,17 @@ def uint8_tour(distances, tour):
     return _descend(distances, tour.astype(np.uint8))
 
 
-@faulty("two-opt", "cap of 10 sweeps")
-def ten_sweeps(distances, tour):
-    for _ in range(10):
+@faulty("two-opt", "cap of 100 sweeps")
+def hundred_sweeps(distances, tour):
+    for _ in range(100):
         if not _sweep(distances, tour, EPS, len(tour), len(tour)):
             break
     return tour
 
 
-@faulty("two-opt", "cap of 10 n swaps")
+@faulty("two-opt", "cap of 1,000 swaps")
 def swap_budget(distances, tour):
-    left = 10 * len(tour)
+    left = 1000
     while left > 0 and (swaps := _sweep(distances, tour, EPS, len(tour), len(tour))):
         left -= swaps
     return tour

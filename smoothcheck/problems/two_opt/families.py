@@ -83,6 +83,25 @@ def _circle(rng: Rng, n: int) -> Floats:
     return _join(0.5 + 0.5 * np.cos(angles), 0.5 + min(0.5, flatness) * np.sin(angles))
 
 
+def _rails(n: int, run: int, stride: int, gap: float, wedge: bool, metric: str) -> Instance:
+    """Points hop between two rails in runs, and the tour takes every `stride`th one, lap after lap.
+
+    Each swap opens the next one just behind it, where a sweep has already been.
+    """
+    index = np.arange(n)
+    heights = index // run % 2 * (gap * index / n if wedge else gap)
+    return {
+        "points": confine(_join(index / n, heights)),
+        "tour": (index % stride).argsort(kind="stable"),
+        "metric": metric,
+    }
+
+
+def _any_rails(rng: Rng, n: int) -> Instance:
+    run, stride, gap, wedge, metric = rng.random(5).tolist()
+    return _rails(n, 1 + int(4 * run), 1 + int(3 * stride), gap, wedge < 0.5, "l1" if metric < 0.5 else "l2")
+
+
 def _started(layout: Layout) -> Callable[[Rng, int], Instance]:
     """Adds a metric and a start: the points in their own order, in a random one, or from left to right."""
 
@@ -100,7 +119,7 @@ def _started(layout: Layout) -> Callable[[Rng, int], Instance]:
 
 def _nearly_done(rng: Rng, n: int) -> Instance:
     """A 2-optimal tour with one swap undone. A variant that overlooks it has nothing else to fall back on."""
-    layout, metric, turn, place, length, kind = rng.random(6).tolist()
+    layout, metric, turn, place, length, kind, naming = rng.random(7).tolist()
     points = confine((_uniform if layout < 0.4 else _clusters if layout < 0.8 else _circle)(rng, n))
     name = "l1" if metric < 0.5 else "l2"
     # Ties in l2 are slow to settle, and a tour that is 2-optimal in l1 is nearly so in l2.
@@ -112,6 +131,8 @@ def _nearly_done(rng: Rng, n: int) -> Instance:
     first = (0, 1, n - count, n - count - 1)[int(8 * place)] if place < 0.5 else int((2 * place - 1) * n)
     if kind < 0.95:
         tour[first : first + count] = tour[first : first + count][::-1]
+    if naming < 0.5:  # Otherwise a variant that ignores its start would get this one anyway.
+        return {"points": points, "tour": tour, "metric": name}
     return {"points": points[tour], "tour": np.arange(n), "metric": name}
 
 
@@ -136,6 +157,14 @@ FAMILIES = (
     Family("nested", _started(_nested), "points at every scale, closing in on a corner"),
     Family("circle", _started(_circle), "points on an ellipse, in order or as a star"),
     Family("nearly-done", _nearly_done, "2-optimal but for one swap, often at an end of the tour"),
+    Family("rails", _any_rails, "points on two lines, where swaps open one at a time"),
+    Family(
+        "slow-sweeps",
+        lambda rng, n: _rails(n, 3, 2, 0.5, False, "l1"),
+        "rails on which the rule `first` needs about n/3 sweeps in l1",
+        sizes=(24, 48, 78, 168, 318),
+        verbatim=True,
+    ),
     _gadgets("l1"),
     _gadgets("l2"),
 )

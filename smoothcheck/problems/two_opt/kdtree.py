@@ -12,7 +12,7 @@ import numpy as np
 
 from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.two_opt.metrics import is_euclidean, sketch
+from smoothcheck.problems.two_opt.metrics import MATRIX, is_euclidean, sketch
 
 _LEAF_SIZE = 16
 
@@ -34,6 +34,8 @@ class Tree(NamedTuple):
     """For each node, the least x, least y, greatest x and greatest y of its points."""
     euclidean: bool
     slack: float
+    exact_keys: bool
+    """The points lie on a grid so coarse that no key is rounded, as whole coordinates mostly do."""
 
 
 @inner
@@ -46,6 +48,7 @@ def build(data: Floats, metric: int) -> Tree:
     for k in range(n):
         names[k] = k
     _, slack = sketch(data, metric, names, xy[0], xy[1])
+    exact_keys = metric != MATRIX and _on_coarse_grid(data, xy)
     span[1, 0], span[1, 1] = 0, n
     for node in range(1, 2 * leaves):
         poll()
@@ -64,7 +67,17 @@ def build(data: Floats, metric: int) -> Tree:
             _select(xy, names, 1 if taller else 0, start, middle, stop)
             span[2 * node, 0], span[2 * node, 1] = start, middle
             span[2 * node + 1, 0], span[2 * node + 1, 1] = middle, stop
-    return Tree(xy, names, leaf, span, box, is_euclidean(metric), slack)
+    return Tree(xy, names, leaf, span, box, is_euclidean(metric), slack, exact_keys)
+
+
+@inner
+def _on_coarse_grid(points: Floats, xy: Floats) -> bool:
+    for k in range(len(points)):
+        for axis in range(2):
+            steps = xy[axis, k] * 2.0**25
+            if steps != np.floor(steps) or (steps == 0) != (points[k, axis] == 0):
+                return False
+    return True
 
 
 @inner

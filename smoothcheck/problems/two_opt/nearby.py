@@ -135,6 +135,8 @@ def _surroundings(tree: Tree, room: _Room, u: int, reach: float) -> tuple[int, i
 def _reach(data: Floats, metric: int, tree: Tree, u: int, v: int) -> float:
     """No point that is truly closer to u than v is has a greater key. Negative if u and v coincide."""
     away = key(tree.xy[0, u] - tree.xy[0, v], tree.xy[1, u] - tree.xy[1, v], tree.euclidean)
+    if tree.exact_keys:
+        return away * (1 - ROUNDING) - _UNDERFLOW
     if away == 0 and metric != MATRIX:
         a, b = tree.names[u], tree.names[v]
         if data[a, 0] == data[b, 0] and data[a, 1] == data[b, 1]:

@@ -5,14 +5,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from smoothcheck.core.jit import kernel
 from smoothcheck.core.noise import SMALLEST
 from smoothcheck.core.types import Floats, Instance, Ints, Rng
 
 
+@kernel
 def confine(points: Floats) -> Floats:
     """Clips the points to the unit square and flushes tiny coordinates to zero, in place."""
-    points[points < SMALLEST] = 0.0
-    return np.minimum(points, 1.0, out=points)
+    for k in range(len(points)):
+        for axis in range(2):
+            points[k, axis] = 0.0 if points[k, axis] < SMALLEST else min(points[k, axis], 1.0)
+    return points
 
 
 def stretch(points: Floats) -> Floats:
@@ -25,9 +29,7 @@ def box_noise(instance: Instance, sigma: float, rng: Rng) -> Instance:
     """Uniform on a square of side sigma about each point, pushed inside: the density is 1 / sigma^2."""
     side = min(sigma, 1.0)
     corners = np.minimum(np.maximum(instance["points"] - side / 2, 0.0), 1 - side)
-    points = corners + side * rng.random(corners.shape)
-    points[points < SMALLEST] = 0.0
-    return instance | {"points": points}
+    return instance | {"points": confine(corners + side * rng.random(corners.shape))}
 
 
 def gaussian_noise(instance: Instance, sigma: float, rng: Rng) -> Instance:
@@ -44,8 +46,7 @@ def gaussian_noise(instance: Instance, sigma: float, rng: Rng) -> Instance:
             rejected = rng.random(len(left)) > np.exp(-0.5 * ((drawn - centres[left]) / sigma) ** 2)
         points[left] = drawn
         left = left[rejected]
-    points[points < SMALLEST] = 0.0
-    return instance | {"points": points.reshape(-1, 2)}
+    return instance | {"points": confine(points.reshape(-1, 2))}
 
 
 def mutate(instance: Instance, rng: Rng) -> Instance:

@@ -116,7 +116,7 @@ class _Document:
         """The first word of a field: some files add a remark after it."""
         self._require(name, self.fields)
         line, value = self.fields[name]
-        if (word := value.upper().partition(" ")[0]) not in known:
+        if (word := (value.upper().split() or [""])[0]) not in known:
             raise self.error(line, str(unknown(name, value[:40], known)))
         return word
 
@@ -189,7 +189,10 @@ def read_tour(path: Path, n: int) -> Ints:
             document.fields["DIMENSION"][0], f"DIMENSION is {size}, but the instance has {n}"
         )
     nodes, lines = document.stream(section)
-    nodes, lines = nodes[nodes != -1], lines[nodes != -1]
+    closed = np.logical_or.accumulate(nodes == -1)
+    if (more := closed & (nodes != -1)).any():
+        raise document.error(lines[more.argmax()], "a second tour starts after -1; keep only one")
+    nodes, lines = nodes[~closed], lines[~closed]
     document.expect(section, lines, n, "nodes", "the instance has")
     return document.indices(nodes, lines)
 

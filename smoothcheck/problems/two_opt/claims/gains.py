@@ -153,10 +153,11 @@ def locality(trial: Trial) -> Evidence:
             before = [u, v, *rest[:cut], x, y, *rest[cut:]]
             after = before.copy()
             swap(after, 0, cut + 2)
+            turn = rng.integers(n)  # So that the closing edge takes part too.
             fall = plane.length(before) - plane.length(after)
             require(fall == plane.gain(*four), f"the gain of {four} is not the change in length of {before}")
             old, new = (
-                metrics.tour_length(points, metrics.CODES[metric], np.array(t)) for t in (before, after)
+                metrics.tour_length(points, metrics.CODES[metric], np.roll(t, turn)) for t in (before, after)
             )
             require(
                 abs(old - new - fall * plane.unit) <= n * metrics.ROUNDING * (old + new),

@@ -1,0 +1,122 @@
+"""The check and the watcher accept what is right, and name what is wrong."""
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+from smoothcheck.core.errors import InputError, Violation
+from smoothcheck.problems.two_opt import PROBLEM, Step
+
+SETTING = PROBLEM.setting()
+
+
+def instance_of(points, tour=None, metric="l1"):
+    start = np.arange(len(points)) if tour is None else np.array(tour)
+    return {"points": np.array(points, dtype=float), "tour": start, "metric": metric}
+
+
+CROSSED = instance_of([(0, 0), (1, 0), (0, 1), (1, 1)], metric="l2")
+HEXAGON = instance_of([(0.25, 0), (0.75, 0), (1, 0.5), (0.75, 1), (0.25, 1), (0, 0.5)], metric="l2")
+
+
+def violation(instance, answer, setting=SETTING):
+    with pytest.raises(Violation) as caught:
+        PROBLEM.judge(instance, answer, setting)
+    return caught.value
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [[0, 1, 3, 2], (3, 1, 0, 2), np.array([2.0, 0, 1, 3]), np.uint8([1, 3, 2, 0]), Step([0, 1, 3, 2], 1)],
+)
+def test_any_rotation_direction_or_type_passes(answer):
+    assert PROBLEM.judge(CROSSED, answer, SETTING) == 0
+
+
+@pytest.mark.parametrize(
+    ("answer", "check", "message"),
+    [
+        ([0, 1, 2, 3], "improving-swap", "replacing edges 1-2 and 3-0 gains 0.828"),
+        ([0, 1, 1, 3], "permutation", "repeats point 1 and never visits point 2"),
+        ([0, 0, 4, 3], "malformed", "entry 2 of the tour is 4"),
+        ([0, 1, 3, -2], "malformed", "entry 3 of the tour is -2"),
+        ([0, 1, 3, 2, 0], "malformed", "expected 4 numbers"),
+        (None, "malformed", "got None"),
+    ],
+)
+def test_a_wrong_answer_is_named(answer, check, message):
+    found = violation(CROSSED, answer)
+    assert found.check == check
+    assert message in found.message
+
+
+def test_the_tolerance_is_exact():
+    """The gain is 2^-29 exactly."""
+    small = instance_of(CROSSED["points"] * 2.0**-30)
+    assert PROBLEM.judge(small, [0, 1, 2, 3], PROBLEM.setting(tol=2.0**-29)) == 1
+    assert PROBLEM.judge(small, [0, 1, 2, 3], PROBLEM.setting(tol=2.0**-28)) == 0.5
+    assert (
+        violation(small, [0, 1, 2, 3], PROBLEM.setting(tol=np.nextafter(2.0**-29, 0))).check
+        == "improving-swap"
+    )
+
+
+def test_a_rounded_tie_is_no_gain_even_with_no_tolerance():
+    tied = instance_of([(0.2, 0), (0, 0.1), (0, 0.2), (0, 0)])
+    assert PROBLEM.judge(tied, [0, 1, 2, 3], PROBLEM.setting(tol=0)) == 0
+
+
+def test_only_a_variant_that_takes_the_start_must_beat_it():
+    skip = ["improving-swap"]
+    assert violation(HEXAGON, [0, 2, 1, 3, 4, 5], PROBLEM.setting(skip=skip)).check == "longer"
+    assert PROBLEM.judge(HEXAGON, [0, 2, 1, 3, 4, 5], PROBLEM.setting(skip=skip, takes=["distances"])) == 0
+
+
+def watch(instance, states, setting=SETTING):
+    see = PROBLEM.watch(instance, setting)
+    try:
+        for state in states:
+            see(state)
+    except Violation as found:
+        return found.check
+    return None
+
+
+GAIN = 2 * 2**0.5 - 2
+
+
+@pytest.mark.parametrize(
+    ("instance", "states", "check"),
+    [
+        (CROSSED, [[0, 1, 2, 3], Step([2, 3, 1, 0], GAIN), Step([0, 1, 3, 2], 0)], None),
+        (CROSSED, [[0, 1, 2, 3], Step([0, 1, 3, 2], -GAIN)], "step-gain"),
+        (CROSSED, [[0, 1, 2, 3], Step([0, 1, 3, 2], GAIN + 1e-8)], "step-gain"),
+        (CROSSED, [[0, 1, 2, 3], Step([0, 1, 3, 2], np.nan)], "step-gain"),
+        (CROSSED, [[0, 1, 2, 3], Step([0, 1, 3, 2], "much")], "malformed"),
+        (CROSSED, [[0, 1, 3, 2], [0, 1, 2, 3]], "step-longer"),
+        (CROSSED, [[0, 1, 2, 3], [0, 1, 3, 3]], "permutation"),
+        (HEXAGON, [[0, 3, 1, 2, 4, 5], [0, 1, 2, 3, 4, 5]], "step-swap"),
+    ],
+)
+def test_steps_are_checked_one_by_one(instance, states, check):
+    assert watch(instance, states) == check
+    assert watch(instance, states, PROBLEM.setting(skip=[check])) == (check if check == "malformed" else None)
+
+
+def test_a_variant_that_cannot_know_the_metric_needs_the_option():
+    rng = np.random.default_rng(0)
+    with pytest.raises(InputError, match="--set metric=l1"):
+        PROBLEM.build("uniform", 5, PROBLEM.setting(takes=["points", "tour"]), rng)
+    for setting, metrics in (
+        (PROBLEM.setting({"metric": "l2"}, takes=["points"]), {"l2"}),
+        (PROBLEM.setting(takes=["distances"]), {"l1", "l2"}),
+    ):
+        assert {PROBLEM.build("uniform", 5, setting, rng)["metric"] for _ in range(30)} == metrics
+
+
+def test_the_picture_shows_the_edges_of_the_swap():
+    axes = Figure().subplots()
+    PROBLEM.draw(axes, CROSSED, [0, 1, 2, 3], violation(CROSSED, [0, 1, 2, 3]).evidence)
+    lines = {line.get_label(): line.get_xydata() for line in axes.lines}
+    assert len(lines["answer"]) == 5
+    assert lines["edges to add"][[0, 1, 3, 4]].tolist() == [[1, 0], [1, 1], [0, 1], [0, 0]]

@@ -1,0 +1,98 @@
+"""Each claim must fail when a realistic fault is put into the code that it vouches for."""
+
+import importlib
+
+import numpy as np
+import pytest
+
+from smoothcheck.problems.two_opt import PROBLEM, gadgets, jitted, metrics, nearby, square, sweeps
+from tests.support import assert_catches
+
+# The package's name `reference` is the function.
+textbook = importlib.import_module("smoothcheck.problems.two_opt.reference")
+
+
+def float_verdict(accepts):
+    """Judges a swap by its left-to-right float delta."""
+
+    def play(points, metric, tour, swaps):
+        d = np.linalg.norm(points[:, None] - points, ord=metric + 1, axis=2)
+        return int(accepts(d[0, 2] + d[1, 3] - d[0, 1] - d[2, 3]))
+
+    return lambda patch: patch.setattr(gadgets, "play", play)
+
+
+def noise_too_narrow(patch):
+    noise = square.box_noise
+    patch.setattr(square, "box_noise", lambda instance, sigma, rng: noise(instance, sigma / 4, rng))
+
+
+def gain_joins_the_wrong_ends(patch):
+    gain = textbook.Plane.gain
+    patch.setattr(textbook.Plane, "gain", lambda plane, u, v, x, y: gain(plane, u, v, y, x))
+
+
+def length_omits_the_closing_edge(patch):
+    def length(data, metric, tour):
+        return np.linalg.norm(np.diff(data[tour], axis=0), ord=metric + 1, axis=1).sum()
+
+    patch.setattr(metrics, "tour_length", length)
+
+
+def script_forgets_a_reset(patch):
+    script = gadgets.script
+    for depth in range(1, 17):
+        script(depth)  # Fills the cache first, so that the fault stays out of it.
+    patch.setattr(gadgets, "script", lambda depth: script(depth)[:-1])
+
+
+def first_takes_ties(patch):
+    def first(data, metric, tour, log):
+        plane, order, swaps = textbook.Plane(data, ("l1", "l2")[metric]), tour.tolist(), []
+        for pair in textbook.pairs(len(order)):
+            if plane.gain(*textbook.ends(order, *pair)) >= 0:
+                swaps.append(textbook.swap(order, *pair))
+        tour[:] = order
+        if len(log) and swaps:
+            log[: len(swaps)] = swaps
+        return len(swaps) + real(data, metric, tour, log[len(swaps) :])
+
+    real = sweeps.first
+    patch.setattr(sweeps, "first", first)
+
+
+def nearby_on_a_coarse_grid(patch):
+    search = nearby.search
+    patch.setattr(nearby, "search", lambda data, *rest: search(data.round(2), *rest))
+
+
+def best_runs_first(patch):
+    patch.setattr(jitted.sweeps, "best", sweeps.first)
+
+
+FAULTS = {
+    "A1": gain_joins_the_wrong_ends,
+    "A2": float_verdict(lambda delta: delta > 0),
+    "A3": noise_too_narrow,
+    "A4": first_takes_ties,
+    "A5": float_verdict(lambda delta: delta <= 0),
+    "A6": float_verdict(lambda delta: delta < 0),
+    "A7": float_verdict(lambda delta: delta < -1e-12),
+    "A8": script_forgets_a_reset,
+    "A9": length_omits_the_closing_edge,
+    "A10": first_takes_ties,
+    "two-opt-descent": first_takes_ties,
+    "two-opt-local-optimum": nearby_on_a_coarse_grid,
+    "two-opt-agreement": best_runs_first,
+}
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("claim", FAULTS)
+def test_claim_catches_its_fault(claim, monkeypatch):
+    FAULTS[claim](monkeypatch)
+    assert_catches(PROBLEM, claim)
+
+
+def test_every_claim_has_a_fault():
+    assert {claim.id for claim in PROBLEM.load_claims()} == set(FAULTS)
