@@ -48,10 +48,10 @@ def measure(
     `options`. Nothing is written unless `out` or `report` is given.
     """
     named = find_problem(problem)
+    listed: list[Any] = [one for t in targets for one in (t if isinstance(t, list | tuple) else [t])]
     request = Request(
-        targets=[one for t in targets for one in (t if isinstance(t, list | tuple) else [t])],
-        size=size, sigma=sigma, family=family, around=around, start=start, noise=noise, cost=cost,
-        samples=samples, search=search, search_evals=search_evals, cap=cap, limit=limit,
+        targets=listed, size=size, sigma=sigma, family=family, around=around, start=start, noise=noise,
+        cost=cost, samples=samples, search=search, search_evals=search_evals, cap=cap, limit=limit,
         options={**(options or {}), **more_options}, seed=seed or 0,
     )  # fmt: skip
     bench, jobs = prepare(named, request), count_jobs(jobs)

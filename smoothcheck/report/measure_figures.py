@@ -93,7 +93,7 @@ def _sigma_axis(axes: Axes, series: Series) -> dict[float, float]:
         places = {0.0: first - gap} | places
         axes.axvline(first - gap / 2, color="#d0d5dd", linewidth=0.8, linestyle=":")
     _ticks(axes, list(places.values()), [words.sigma(sigma) for sigma in places])
-    axes.set_xlabel("← worst case          noise σ          average case →")  # noqa: RUF001
+    axes.set_xlabel("noise (sigma), from the worst case toward the average case")
     return places
 
 

@@ -38,7 +38,7 @@ def _grouped(cells: Sequence[Cell], label: Callable[[Cell], str]) -> figures.Ser
 
 
 def _by_sigma(cells: Sequence[Cell]) -> tuple[figures.Series, list[Any]]:
-    series = _grouped(cells, lambda cell: f"σ = {words.sigma(cell.sigma)}")  # noqa: RUF001
+    series = _grouped(cells, lambda cell: f"sigma {words.sigma(cell.sigma)}")
     return series, figures.shades(len(series))[::-1]
 
 
@@ -74,7 +74,7 @@ def _target_charts(problem: Problem, cells: Sequence[Cell], unit: str) -> Iterat
         curves = _by_sigma(sorted(cells, key=lambda cell: cell.sigma))
         yield _chart("Cost against size", _key(cells), figures.against_size, *curves, unit, problem.unit)
     if any(cell.bound is not None for cell in largest):
-        caption = f"{at_size} The true smoothed complexity lies between the two."
+        caption = f"{at_size} The bound is on the mean, around the same centre."
         yield _chart("The proven bound beside the measurement", caption, figures.against_bound, largest, unit)
     caption = f"{at_size} Each curve ends at its costliest run."
     yield _chart("The distribution", caption, figures.distribution, *_by_sigma(largest), unit)

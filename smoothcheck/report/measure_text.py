@@ -37,7 +37,7 @@ def _bars(cells: Sequence[Cell]) -> list[str]:
 
 def _cells(measurement: Measurement) -> Iterator[RenderableType]:
     bars = dict(zip(measurement.cells, _bars(measurement.cells), strict=True))
-    several = len({cell.origin for cell in measurement.cells}) > 1
+    several = len(measurement.plan.families) > 1 or len({cell.origin for cell in measurement.cells}) > 1
     for target in measurement.plan.targets:
         if not (cells := measurement.select(target)):
             continue

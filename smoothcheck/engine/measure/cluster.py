@@ -19,7 +19,7 @@ from smoothcheck.engine.loading import Named
 from smoothcheck.engine.measure.bench import Bench, Spot
 from smoothcheck.engine.measure.cells import Finished
 from smoothcheck.engine.measure.local import measure_locally
-from smoothcheck.engine.measure.provenance import digest, is_users
+from smoothcheck.engine.measure.provenance import is_users, own_digest
 from smoothcheck.engine.variant import Variant
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ def pack(bench: Bench) -> bytes:
 def _measure_there(spot: Spot, parcel: bytes, engine: str) -> Finished | InputError:
     """An `InputError` is returned, as Dask would log a raised one as a fault of its own."""
     try:
-        if engine != digest():
+        if engine != own_digest():
             raise InputError(
                 "the cluster's workers have another version of smoothcheck: install the same one"
             )
@@ -87,7 +87,7 @@ def _connect(address: str) -> Any:
 
 def measure_on_cluster(bench: Bench, spots: Sequence[Spot], address: str) -> Generator[Finished, None, None]:
     """Yields each spot as it is finished. Dask gives the spots of a lost worker to another."""
-    parcel, engine = pack(bench), digest()
+    parcel, engine = pack(bench), own_digest()
     with _connect(address) as client:
         from distributed import KilledWorker, as_completed
 

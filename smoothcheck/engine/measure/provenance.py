@@ -42,17 +42,13 @@ def is_plumbing(filename: str) -> bool:
     return _under(file, [_ENGINE, *(Path(spec.origin or "").resolve().parent for spec in specs)])
 
 
-def _is_followed(filename: str | Path) -> bool:
-    return is_users(filename) or Path(filename).resolve().is_relative_to(_PACKAGE)
-
-
 def _imported_files(file: Path) -> Iterator[Path]:
-    """The user's and smoothcheck's files that a file imports, at its top or inside a function."""
+    """The user's files that a file imports, at its top or inside a function."""
     try:
         tree = ast.parse(file.read_bytes())
     except (SyntaxError, ValueError):
         return
-    roots = [file.parent, _PACKAGE.parent, *(Path(entry) for entry in sys.path if is_users(entry))]
+    roots = [file.parent, *(Path(entry) for entry in sys.path if is_users(entry))]
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             modules, folders = [alias.name for alias in node.names], roots
@@ -63,7 +59,7 @@ def _imported_files(file: Path) -> Iterator[Path]:
             continue
         for module in (folder.joinpath(*name.split(".")) for folder in set(folders) for name in modules):
             for found in (Path(f"{module}.py"), module / "__init__.py"):
-                if found.is_file() and _is_followed(found):
+                if found.is_file() and is_users(found):
                     yield found.resolve()
 
 
@@ -127,15 +123,26 @@ class _Walk:
             yield tuple(function.__globals__.get(name) for name in code.co_names if not name.startswith("__"))
 
 
+def _hashes(files: Iterable[Path]) -> list[str]:
+    """Line ends are left out, as git changes them from one platform to another."""
+    return sorted(hashlib.sha256(file.read_bytes().replace(b"\r", b"")).hexdigest() for file in files)
+
+
+@functools.cache
+def own_digest() -> str:
+    """Of those parts of smoothcheck that produce figures."""
+    folders = _PACKAGE / "core", _PACKAGE / "problems", _ENGINE / "measure"
+    files = [_ENGINE / "variant.py", *(file for folder in folders for file in folder.rglob("*.py"))]
+    return hashlib.sha256(repr(_hashes(files)).encode()).hexdigest()
+
+
 def digest(*values: Any) -> str:
     """Changes with these functions and data, with the files that define them, and with what those import."""
     walk = _Walk()
-    description = repr(walk.describe(values))
-    files = walk.files | set(Path(__file__).resolve().parent.glob("*.py"))
-    queue = [file for file in files if _is_followed(file)]
+    description = walk.describe(values)
+    files, queue = walk.files, list(filter(is_users, walk.files))
     while queue:
         fresh = set(_imported_files(queue.pop())) - files
         files |= fresh
         queue += fresh
-    sources = sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in files)
-    return hashlib.sha256(repr((description, sources)).encode()).hexdigest()
+    return hashlib.sha256(repr((description, _hashes(files), own_digest())).encode()).hexdigest()

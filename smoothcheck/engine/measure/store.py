@@ -52,11 +52,11 @@ class Store:
                 raise InputError(
                     f"{folder / name} exists and is not from a measurement: choose another --out"
                 )
-        storage.write_atomically(folder / _RUN, storage.dumps("run", VERSION, identity))
+        write_sealed(folder / _RUN, "run", identity)
 
     def _insist_on(self, identity: dict[str, Any]) -> None:
         keys: dict[str, type] = {"settings": dict, "instances": str, "code": str}
-        earlier = storage.load(self._folder / _RUN, "run", VERSION, keys)
+        earlier = read_sealed(self._folder / _RUN, "run", keys)
         changes = [
             f"other settings ({name} was {earlier['settings'].get(name)}, and is now {value})"
             for name, value in identity["settings"].items()
