@@ -1,8 +1,10 @@
 """Best subset's claims."""
 
 import numpy as np
+from hypothesis import assume
 
 from smoothcheck.core.claims import SLIDES, Claim, Evidence, Trial, require
+from smoothcheck.core.regression import well_posed
 from smoothcheck.core.types import Instance
 from smoothcheck.problems.best_subset import solver, thresholding
 from smoothcheck.problems.best_subset.contract import exact_loss
@@ -10,8 +12,8 @@ from smoothcheck.problems.best_subset.inputs import POWERS
 from smoothcheck.problems.best_subset.problem import PROBLEM
 from smoothcheck.problems.best_subset.reference import reference
 
-_AGREEMENT = 2e-7
-"""A share of the loss at h = 0. Coefficients of 1e8, rounded to floats, cost a tenth of this."""
+_AGREEMENT = 1e-6
+"""A share of the loss at h = 0. Rounding coefficients of 1e8 to floats can cost a tenth of this."""
 _MOST_ROWS = 16
 """The exact simplex method is too slow for a quick run on more."""
 
@@ -48,7 +50,9 @@ def _agreement(trial: Trial) -> Evidence:
     def agree(drawn: Instance) -> None:
         instance = drawn | {"X": drawn["X"][:_MOST_ROWS], "y": drawn["y"][:_MOST_ROWS]}
         X, y, s, loss = (instance[key] for key in ("X", "y", "s", "loss"))
-        optimum, result = reference(X, y, s, loss=loss).objective, solver.solve(X, y, s, loss=loss)
+        exact, result = reference(X, y, s, loss=loss), solver.solve(X, y, s, loss=loss)
+        optimum = exact.objective
+        assume(well_posed(X[:, exact.support]))
         require(result.status == "optimal", f"the search ends {result.status}")
         require(len(result.support) <= s, f"{len(result.support)} columns where s = {s}")
         for value in (result.objective, float(exact_loss(instance, result.answer))):

@@ -74,7 +74,7 @@ def dress(instance: Instance, setting: Setting, rng: Rng) -> Instance:
 
 
 def repair(instance: Instance) -> Instance | None:
-    s = instance.get("fixed_s", instance["s"])
+    s = instance["fixed_s" if "fixed_s" in instance else "s"]
     return regression.repair(instance | {"s": s}) if s >= 0 else None
 
 
