@@ -110,7 +110,7 @@ class Variant:
         if not self.takes:
             raise InputError(f"{self.name} names no input: {advice}")
         leading = [p.name in offered and p.kind is not p.KEYWORD_ONLY for p in named]
-        self._positional = [*leading, False].index(False)
+        self._keywords = self.takes[[*leading, False].index(False) :]
 
     def arguments(self, problem: Problem, instance: Instance) -> list[Any]:
         """Fresh copies of the inputs that it names."""
@@ -122,9 +122,12 @@ class Variant:
 
         Raises `Skip`, what `watch` raises, or the `exception` violation for whatever else the variant raises.
         """
-        split = self._positional
-        keywords = dict(zip(self.takes[split:], arguments[split:], strict=True))
-        answer = self._guarded(self.source.value, *arguments[:split], **keywords)
+        if self._keywords:
+            split = -len(self._keywords)
+            keywords = dict(zip(self._keywords, arguments[split:], strict=True))
+            answer = self._guarded(self.source.value, *arguments[:split], **keywords)
+        else:
+            answer = self._guarded(self.source.value, *arguments)
         if isinstance(answer, Result):
             return answer_of(answer), answer.steps
         if not isinstance(answer, types.GeneratorType) and type(answer).__name__ != "_Generator":  # numba's

@@ -4,6 +4,7 @@ Slow is not wrong. A call is a hang only if it outlasts by orders of magnitude w
 needs on instances as large and as hard.
 """
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ SHORTEST, SECOND, UNCOMPARED, LONGEST = 0.005, 1.0, 10.0, 30.0
 ever finished; and the longest that is worth waiting for."""
 
 
+@functools.lru_cache(4096)
 def band(size: int) -> int:
     """Sizes in steps of about 1.4. A band starts just past each power of two, where integers overflow."""
     if size <= 4:
@@ -23,7 +25,7 @@ def band(size: int) -> int:
 
 
 def _level(hardness: float) -> int:
-    return int(math.log(min(max(hardness, 1), 1e300), 4))
+    return int(math.log(min(hardness, 1e300), 4)) if hardness >= 4 else 0
 
 
 @dataclass(slots=True)

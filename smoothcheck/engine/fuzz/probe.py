@@ -34,6 +34,8 @@ def blame(death: Died) -> Violation | None:
 class Probe:
     def __init__(self, subject: Subject, pool: Pool, pace: Pace) -> None:
         self.subject, self.pool, self.pace = subject, pool, pace
+        self.start_up = 0.0
+        """Seconds that a fresh worker spends on compiling."""
         self.excused = 0.0
         """Seconds that `warm` has lost to compiling, or to starting interpreters."""
         self._worker: Worker | None = None

@@ -131,6 +131,7 @@ class Session:
                 self._on_death(death, family.name, batch.limit)
                 return
             self._probe.pace.merge(tally.pace)
+            self._probe.start_up += tally.excused
             self._schedule.own_steps |= tally.most_steps is not None
             if tally.suspect:
                 self.result.cases += 1

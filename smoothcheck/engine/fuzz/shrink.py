@@ -52,6 +52,7 @@ class Shrinker:
         """Each accepted instance, in order."""
         self._problem, self._fails = problem, fails
         self._complexity = _complexity(problem, instance)
+        self._minimal: Instance | None = None
         self._late: Callable[[], bool] = lambda: False
 
     @property
@@ -59,26 +60,37 @@ class Shrinker:
         return self.trail[-1]
 
     def run(
-        self, late: Callable[[], bool], smaller: Callable[[int], Iterable[Instance]] | None = None
+        self, used: Callable[[], float], smaller: Callable[[int], Iterable[Instance]] | None = None
     ) -> None:
-        """Shrinks until nothing helps, or it is `late`.
+        """Shrinks until nothing helps, or until the share of its time that it has `used` reaches 1.
 
         Deleting can end in a local minimum, so `smaller(size)` offers new instances below that size.
+        Deleting also comes last, so that running out of time costs short numbers before it costs size.
         """
-        self._late = late
-        with contextlib.suppress(_OutOfTime):
-            self._delete()
+
+        def until(share: float, step: Callable[[], object]) -> None:
+            self._late = lambda: used() > share
+            with contextlib.suppress(_OutOfTime):
+                step()
+
+        def start_again() -> None:
             while smaller and self._first(smaller(self._problem.size_of(self.best))):
                 self._delete()
-            before = None
-            while before is not self.best:
-                before = self.best
-                while self._problem.simplify and self._first(self._problem.simplify(self.best)):
-                    pass
-                self._round_arrays()
-                self._delete()
-                self._round_entries()
-                self._delete()
+
+        until(1.0, self._delete)
+        until(min(1.0, used() + 0.25), start_again)
+        until(0.8, self._simplify)
+        until(1.0, self._delete)
+
+    def _simplify(self) -> None:
+        before = None
+        while before is not self.best:
+            before = self.best
+            self._round_arrays()
+            while self._problem.simplify and self._first(self._problem.simplify(self.best)):
+                pass
+            self._delete()
+            self._round_entries()
 
     def _first(self, candidates: Iterable[Instance]) -> bool:
         return any(self._try(candidate) for candidate in candidates)
@@ -104,13 +116,13 @@ class Shrinker:
 
     def _delete(self) -> None:
         """Ends where no single index of any axis can go, nor in small instances any pair."""
-        before = None
-        while before is not self.best:
+        while self._minimal is not self.best:
             before = self.best
             for axis in self._problem.extents(self.best):
                 self._delete_runs(axis)
             if before is self.best:
                 self._delete_pair()
+            self._minimal = before
 
     def _delete_runs(self, axis: str) -> None:
         run = self._length(axis)

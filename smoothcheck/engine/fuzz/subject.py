@@ -71,6 +71,28 @@ def _plain(answer: Any) -> Any:
         return reprlib.repr(answer)
 
 
+class _Watcher:
+    """Shows a generator's states to the problem's `watch`, and keeps the one that it objects to."""
+
+    refused: tuple[Any, ...] = ()
+    _see: Callable[[Any], None] | None = None
+
+    def __init__(self, subject: "Subject", instance: Instance) -> None:
+        self._subject, self._instance = subject, instance
+
+    def __call__(self, state: Any) -> None:
+        watch, setting = self._subject.problem.watch, self._subject.setting
+        assert watch
+        self._see = self._see or watch(self._instance, setting)
+        try:
+            self._see(state)
+        except Violation as violation:
+            if violation.check not in setting.skip:
+                self.refused = (state,)
+                raise
+            self._see = lambda state: None
+
+
 class Subject:
     def __init__(
         self, problem: Named[Problem], variant: Variant, setting: Setting, against: Variant | None
@@ -95,10 +117,11 @@ class Subject:
         """Runs and checks one case. In a worker only: past the limit, the process dies."""
         instance = case.instance
         clock.note(_pack(case))
-        attempt, answer, states = Attempt(), None, list[Any]()
+        attempt, answer = Attempt(), None
+        watcher = _Watcher(self, instance) if self.problem.watch else None
         try:
             try:
-                answer, attempt.steps = self._call(self.variant, case, limit, self._watch(instance, states))
+                answer, attempt.steps = self._call(self.variant, case, limit, watcher)
             finally:
                 attempt.seconds = clock.seconds
             attempt.closeness = self._judge(instance, answer)
@@ -109,33 +132,14 @@ class Subject:
         except Violation as violation:
             if violation.check not in self.setting.skip:
                 attempt.violation = violation.with_traceback(None)
-                ended = states or violation.check != "exception"
-                attempt.answer = _plain(states[0] if states else answer) if ended else None
+                shown = watcher.refused[0] if watcher and watcher.refused else answer
+                attempt.answer = None if violation.check == "exception" else _plain(shown)
         return attempt
 
     def _call(self, variant: Variant, case: Case, limit: float, watch: Any = None) -> tuple[Any, int | None]:
         arguments = variant.arguments(self.problem, case.instance)
         seed_globals(case.seed)
         return clock.timed(limit, variant.run, arguments, watch)
-
-    def _watch(self, instance: Instance, states: list[Any]) -> Callable[[Any], None] | None:
-        """Shows a generator's states to the problem's watcher, and keeps the one that it objects to."""
-        make, watchers = self.problem.watch, list[Callable[[Any], None]]()
-        if make is None:
-            return None
-
-        def watch(state: Any) -> None:
-            if not watchers:
-                watchers.append(make(instance, self.setting))
-            try:
-                watchers[0](state)
-            except Violation as violation:
-                if violation.check not in self.setting.skip:
-                    states.append(state)
-                    raise
-                watchers[0] = lambda state: None
-
-        return watch
 
     def _judge(self, instance: Instance, answer: Any) -> float:
         try:

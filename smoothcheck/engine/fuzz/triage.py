@@ -43,7 +43,8 @@ class Triage:
         self._hangs = self._kind[0] == "hang"
         self._confirming, probe.excused = 0.0, 0.0
         self._start = time.perf_counter()
-        self._budget = _SHRINKING * seconds
+        # A fresh worker compiles the variant again. A hang's confirmation is apart from the budget.
+        self._budget = max(seconds / 4, _SHRINKING * seconds - (0 if self._hangs else probe.start_up))
         self.finding = None if self._hangs else self._describe([case], attempt)
 
     def run(self, earlier: Callable[[], list[Case]]) -> Finding | None:
@@ -69,10 +70,11 @@ class Triage:
         excused = self._confirming + min(self._probe.excused, 3 * self._seconds)
         return time.perf_counter() - self._start - excused
 
-    def _late(self, share: float = 1.0) -> Callable[[], bool]:
-        """Tells when this share of the shrinking time that is left now has gone."""
-        end = self._spent() + share * (self._budget - self._spent())
-        return lambda: self._spent() > end
+    def _stopwatch(self, share: float = 1.0) -> Callable[[], float]:
+        """Runs from 0 to 1 over this share of the shrinking time that is left now."""
+        start = self._spent()
+        seconds = max(1e-9, share * (self._budget - start))
+        return lambda: (self._spent() - start) / seconds
 
     def _describe(self, calls: list[Case], attempt: Attempt, limit: float | None = None) -> Finding:
         violation, size_of = attempt.violation, self._problem.size_of
@@ -129,12 +131,9 @@ class Triage:
 
     def _smaller(self, size: int) -> Iterator[Instance]:
         rng = np.random.default_rng(self._case.seed)
-        late = self._late(1 / 3)
         for below in range(self._problem.sizes[0], min(size, _NEW_LARGEST + 1)):
             usable = [family.name for family in self._families if family.within(below, below)]
             for number in range(_NEW_INSTANCES if usable else 0):
-                if late():
-                    return
                 if instance := recipe(self._probe.subject, usable[number % len(usable)], below, rng)[0]:
                     yield instance
 
@@ -143,7 +142,7 @@ class Triage:
         if not self._fails(self._case.instance):
             return False
         shrinker = Shrinker(self._problem, self._case.instance, self._fails)
-        shrinker.run(self._late(), self._smaller)
+        shrinker.run(self._stopwatch(), self._smaller)
         trail = shrinker.trail
         while self._hangs and len(trail) > 1 and not self._fails(trail[-1]):
             trail.pop()  # A hiccup of the machine passed for a hang.
@@ -186,5 +185,5 @@ class Triage:
             return len(self._fails_after(with_instance(instance)) or ()) == len(calls)
 
         shrinker = Shrinker(self._problem, calls[position].instance, fails)
-        shrinker.run(self._late(1 / (position + 1)))
+        shrinker.run(self._stopwatch(1 / (position + 1)))
         return with_instance(shrinker.best)
