@@ -30,22 +30,23 @@ def optimum(instance: Instance) -> Ints | None:
         raise Skip("too many states to check the answer") from None
 
 
-def _broken(instance: Instance, x: Ints) -> Violation | None:
-    """The first constraint that x breaks. Within the bounds, no sum overflows."""
+def _require_feasible(instance: Instance, x: Ints, skip: frozenset[str] = frozenset()) -> None:
+    """Within the bounds, no sum overflows."""
     upper, b = instance["upper"], instance["b"]
-    if (outside := (x < 0) | (x > upper)).any():
+    if "bounds" not in skip and (outside := (x < 0) | (x > upper)).any():
         j = int(outside.argmax())
-        return Violation("bounds", f"x[{j}] is {x[j]}, outside 0 to {upper[j]}", {"column": j})
-    if (missed := (sums := instance["A"] @ x) != b).any():
+        raise Violation("bounds", f"x[{j}] is {x[j]}, outside 0 to {upper[j]}", {"column": j})
+    if "feasible" not in skip and (missed := (sums := instance["A"] @ x) != b).any():
         i = int(missed.argmax())
-        return Violation("feasible", f"row {i} sums to {sums[i]}, not {b[i]}", {"row": i})
-    return None
+        raise Violation("feasible", f"row {i} sums to {sums[i]}, not {b[i]}", {"row": i})
 
 
 def _witness(instance: Instance, point: Ints) -> dict[str, Any]:
     """The solver only proposes: its point is checked before it counts against a variant."""
-    if broken := _broken(instance, point):
-        raise RuntimeError(f"the built-in solver returned an infeasible point: {broken}")
+    try:
+        _require_feasible(instance, point)
+    except Violation as broken:
+        raise RuntimeError(f"the built-in solver returned an infeasible point: {broken}") from None
     return {"better": point.tolist()}
 
 
@@ -59,8 +60,7 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
             raise Violation("status", message, _witness(instance, best))
         return 0.0
     x = answers.whole_vector(answer, len(c))
-    if (broken := _broken(instance, x)) and broken.check not in setting.skip:
-        raise broken
+    _require_feasible(instance, x, setting.skip)
     if "optimal" in setting.skip or (best := optimum(instance)) is None:
         return 0.0
     loss = float(c @ (best - x))

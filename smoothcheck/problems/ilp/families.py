@@ -56,8 +56,8 @@ def band(rng: Rng, n: int) -> Ints:
 
 
 def mix_rows(rng: Rng, A: Ints) -> Ints:
-    """Adds earlier rows to later ones, which fills the matrix and changes no rank."""
-    return A + np.tril(_between(rng, -1, 1, (len(A), len(A))), -1) @ A
+    """Adds later rows to earlier ones, so that every row stays open to the end. No rank changes."""
+    return A + np.triu(_between(rng, -1, 1, (len(A), len(A))), 1) @ A
 
 
 def hierarchy(rng: Rng, n: int) -> Ints:

@@ -65,7 +65,7 @@ def _winner_gap(profits: Floats, weights: Floats, capacity: float) -> float:
 def _isolation(trial: Trial) -> Evidence:
     """On the whole cube, with profits centred on zero, the constant 2 is tight."""
     rng, n, samples = trial.rng, 3, trial.count(1500)
-    eps, hits = 0.02, []
+    eps, hits = 0.06, []
     for capacity, centre in ((3.0, 0.0), (0.75, 0.5)):
         weights = np.array([0.25, 0.5, 0.5])
         draws = centre + rng.random((samples, n)) - 0.5
@@ -155,7 +155,7 @@ CLAIMS = (
     ),
     Claim(
         "knapsack-agreement",
-        "Every method, reference and jitted, finds exactly the same optimum, and the Pareto lists are as long",
+        "Every method, reference and jitted, finds the same exact optimum; the Pareto lists are as long",
         _agreement,
     ),
 )

@@ -1,6 +1,7 @@
 """What a packing must satisfy, and how much work it may take to find one."""
 
 import math
+import reprlib
 from typing import Any
 
 import numpy as np
@@ -32,8 +33,10 @@ def _slack(weights: Floats, capacity: float, tol: float) -> float:
     return tol if capacity * _GRID % 1 or (weights * _GRID % 1).any() else 0.0
 
 
-def _listed(x: Ints) -> str:
-    return "{" + ", ".join(map(str, np.flatnonzero(x))) + "}"
+def _changes(x: Ints, best: Ints) -> str:
+    """How to get from one packing to the other, in words."""
+    moves = {"taking out": np.flatnonzero(x > best).tolist(), "putting in": np.flatnonzero(x < best).tolist()}
+    return " and ".join(f"{move} items {reprlib.repr(items)}" for move, items in moves.items() if items)
 
 
 def check(instance: Instance, answer: Any, setting: Setting) -> float:
@@ -43,7 +46,7 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
     # fsum rounds once, at the end, so its sign is exact.
     excess = math.fsum([*packed, -capacity])
     if excess > 0 and math.fsum([*packed, -capacity, -slack]) > 0 and "fits" not in setting.skip:
-        message = f"items {_listed(x)} weigh {excess:.3g} more than the capacity, {capacity:.9g}"
+        message = f"the load is {excess:.3g} over the capacity, {capacity:.9g}"
         raise Violation("fits", message, {"excess": excess})
     closeness = min(1.0, max(0.0, excess) / slack) if slack else 0.0
     if "optimal" in setting.skip:
@@ -58,9 +61,7 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
     if loss > 0 and math.fsum([*gains, -tol]) > 0:
         if exact.dot(weights, best) > room:
             raise RuntimeError("the built-in solver returned a packing that doesn't fit")
-        message = (
-            f"items {_listed(x)} earn {profits @ x:.9g}, but {_listed(best)} fit and earn {loss:.3g} more"
-        )
+        message = f"the profit is {profits @ x:.9g}, but {_changes(x, best)} fits and gains {loss:.3g}"
         raise Violation("optimal", message, {"better": best.tolist()})
     if not optimal:
         raise Skip("too many states to check the answer")

@@ -1,6 +1,5 @@
 """A knapsack's data, checked, and what solving it returns."""
 
-import math
 import numbers
 from dataclasses import dataclass
 from fractions import Fraction

@@ -16,6 +16,8 @@ from smoothcheck.problems.knapsack.lists import BEST, CHANGE, ROOM, TAG_BITS, ZE
 
 _USUAL_WIDTH = 5
 """The limit on a list is for rows of two limbs a number. Wider rows get fewer."""
+_SUM_ERROR = 1 + 2.0**-20
+"""Times this, a float sum is surely above the true one."""
 _MOST_TAGGED = 2**30
 _FEW_WEIGHTS = 2.0**14
 """With weights of so few units, states coincide so often that one list does better than two."""
@@ -80,13 +82,17 @@ def search(
     fits = limbs.compare(scratch[ROOM], scratch[ZERO], weight) >= 0  # Rounding may have misled `_greedy`.
     scratch[BEST, profit.first] = 0 if fits else -(1 << limbs.BITS)
 
+    removable = addable = 0.0
+    for item in items:
+        removable += x[item] * weights[item] * _SUM_ERROR
+        addable += (1 - x[item]) * weights[item] * _SUM_ERROR
     paired = bounded and heaviest > _FEW_WEIGHTS * 2.0**weight.exponent
     most = min(limit // LIST_SHARE * _USUAL_WIDTH // max(_USUAL_WIDTH, width) + 1, _MOST_TAGGED)
     front, back = np.zeros((1, width), np.int64), np.zeros((1, width), np.int64)
     spare, archives = np.zeros((0, width), np.int64), [merged][:0]
     count, back_count, stage, steps = 1, 1, 0, 0
     best_stage, best_tag, partner_tag = -1, 0, 0
-    cut = Cut(0.0, 0.0, 0.0, -np.inf, 0.0)
+    cut = Cut(0.0, 0.0, 0.0, -np.inf, 0.0, 0.0)
     while stage < n and 0 < count <= most and 0 < back_count <= most and steps <= limit:
         poll()
         item, left = items[0 if bounded else stage], n - stage - 1
@@ -95,7 +101,7 @@ def search(
             pricing.sift(costs, items, np.int64(0), left)
             cost = max(costs[0], 0.0)
             slope = 0.0 if paired else min(price, cost / heaviest)
-            cut = Cut(price, cost, slope, 2.0**profit.exponent - doubt, np.inf)
+            cut = Cut(price, cost, slope, 2.0**profit.exponent - doubt, removable, addable)
         states, others, change, sign = front[:count], back[:back_count], scratch[CHANGE], 1 - 2 * x[item]
         if stage % TAG_BITS == 0:
             archives.append(lists.archive(states))

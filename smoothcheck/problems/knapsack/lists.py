@@ -30,15 +30,17 @@ class Cut(NamedTuple):
     """The least that a unit of excess or unused weight costs."""
     needed: float
     """A better packing gains at least this."""
-    tolerated: float
-    """The greatest excess weight."""
+    removable: float
+    addable: float
+    """The most weight that can still be taken out, and put in."""
 
 
 @inline
 def _hopeless(excess: float, lead: float, cut: Cut) -> bool:
-    worth, toll = cut.price * excess, max(cut.cost, cut.slope * abs(excess))
+    worth, unused = cut.price * excess, -excess - cut.addable
+    toll = max(cut.cost + cut.price * max(unused, 0.0), cut.slope * abs(excess))
     bound = lead - worth - toll + ROUNDING * (abs(lead) + abs(worth) + toll)
-    return (excess > cut.tolerated) | (bound < cut.needed)
+    return (excess > cut.removable) | (bound < cut.needed)
 
 
 @inline

@@ -44,7 +44,7 @@ def break_ratio(profits: Floats, weights: Floats, items: Ints, room: float) -> f
 def pack_at(
     price: float, profits: Floats, weights: Floats, items: Ints, room: float, x: Ints, costs: Floats
 ) -> float:
-    """Fills in the greedy packing and a lower bound on each listed item's cost. Returns what those may overstate.
+    """Fills in the greedy packing and the least that each item costs. Returns what those may overstate.
 
     Items that cost nothing get small negative costs, which make packed and unpacked ones take turns.
     """

@@ -1,0 +1,50 @@
+"""Each claim must catch a realistic fault."""
+
+import numpy as np
+import pytest
+
+from smoothcheck.problems.knapsack import PROBLEM, jitted, moves, solver
+from tests.support import assert_catches
+
+
+def rounded_profits(places):
+    def seed(monkeypatch):
+        def rounded(profits, _, *rest):
+            coarse = np.round(profits, places)
+            return search(coarse, coarse[:, None], *rest)
+
+        search = jitted.search
+        monkeypatch.setattr(jitted, "search", rounded)
+
+    return seed
+
+
+def faint_noise(monkeypatch):
+    """The noise is far narrower than the density that the bound is told of."""
+    monkeypatch.setitem(
+        PROBLEM.noise, "weights", lambda i, sigma, rng: moves.MODELS["weights"](i, sigma**4, rng)
+    )
+
+
+def trusting_certificate(monkeypatch):
+    certified = solver._certified
+    monkeypatch.setattr(solver, "_certified", lambda *arguments: (certified(*arguments)[0], True))
+
+
+FAULTS = {
+    "E1": faint_noise,
+    "E2": rounded_profits(3),
+    "E3": rounded_profits(0),
+    "knapsack-rounding": trusting_certificate,
+    "knapsack-agreement": rounded_profits(6),
+}
+
+
+@pytest.mark.parametrize("claim", FAULTS)
+def test_the_claim_catches_its_fault(monkeypatch, claim):
+    FAULTS[claim](monkeypatch)
+    assert_catches(PROBLEM, claim)
+
+
+def test_no_claim_lacks_a_fault():
+    assert {claim.id for claim in PROBLEM.load_claims()} == set(FAULTS)
