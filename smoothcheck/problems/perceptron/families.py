@@ -7,7 +7,7 @@ import numpy as np
 from smoothcheck.core.noise import in_range
 from smoothcheck.core.problem import Family
 from smoothcheck.core.types import Floats, Instance, Rng
-from smoothcheck.problems.perceptron.margins import FLOOR, lengths, unit
+from smoothcheck.problems.perceptron.margins import FLOOR, lengths, signed_rows, unit
 
 
 def _spread(rng: Rng, low: float, high: float) -> float:
@@ -83,7 +83,7 @@ def duplicates(rng: Rng, n: int) -> Instance:
 
 def tiny_margin(rng: Rng, n: int) -> Instance:
     Z, separator = _cloud(rng, n, _dimension(rng, 2), low=0.05)
-    close = rng.integers(0, n, 2)
+    close = rng.integers(0, n, 1)
     Z[close] = _at_margins(Z[close], separator, _spread(rng, 1.01 * FLOOR, 0.01))
     return _labelled(Z, separator, _signs(rng, n))
 
@@ -115,8 +115,25 @@ def antipodal(rng: Rng, n: int) -> Instance:
 
 
 def wedge(rng: Rng, n: int) -> Instance:
-    """About 1 / (2 margin^2) updates. Most margins are kind, so that slow variants get through many cases."""
-    return _opposed(rng, n, _dimension(rng, 2), 0.1 * (3e-4 / 0.1) ** (rng.random() ** 3))
+    """About 1 / (6 margin^2) passes with two updates each: the cheapest way to outlast a cap.
+
+    The least margin falls with the size, so that slow variants get through the small ones.
+    """
+    three = _opposed(rng, 3, _dimension(rng, 2), _spread(rng, 3e-3 * 0.63 ** (n - 3), 0.03))
+    rows = np.maximum(0, np.arange(n) - (n - 3))
+    return _labelled(signed_rows(three)[rows], three["separator"], _signs(rng, n))
+
+
+def late_swing(rng: Rng, n: int) -> Instance:
+    """The last row looks safe after one pass. Then a wedge slowly turns w, until that row is wrong."""
+    axes = min(n - 4, 100)
+    Z = np.zeros((n, axes + 2))
+    slow = _opposed(rng, 3, 2, _spread(rng, 0.1, 0.4) / math.sqrt(axes))
+    Z[:3, :2] = signed_rows(slow)
+    Z[np.arange(3, n - 1), 2 + np.arange(n - 4) % axes] = 1
+    early = unit(np.ones(axes))
+    Z[-1] = np.append(-0.6 * slow["separator"], 0.8 * early)
+    return _labelled(Z, unit(np.append(slow["separator"], early)), _signs(rng, n))
 
 
 def staircase(d: int) -> Floats:
@@ -185,8 +202,9 @@ FAMILIES = (
     Family("exponential", exponential, "about 4^n updates", sizes=range(1, 13), verbatim=True),
     Family("orthogonal", orthogonal, "the axes: exactly 1 / margin^2 updates", sizes=range(1, 1025)),
     Family("antipodal", antipodal, "two opposite bundles in the plane, close to the hyperplane"),
-    Family("wedge", wedge, "a few opposed rows, with a margin down to 3e-4", sizes=range(3, 7)),
-    Family("tiny-margin", tiny_margin, "one or two rows as close as 1e-4 to the planted hyperplane"),
+    Family("wedge", wedge, "two opposed rows, with a margin down to 3e-4", sizes=range(3, 9)),
+    Family("late-swing", late_swing, "a row that is safe early and wrong late", sizes=range(5, 2**31)),
+    Family("tiny-margin", tiny_margin, "one row as close as 1e-4 to the planted hyperplane"),
     Family("needle", needle, "an easy cluster and one hard row: the first, the last or any"),
     Family("near-ties", near_ties, "rows within 1e-11 to 1e-4 of a right angle"),
     Family("halves", halves, "entries 0, 1/2 and 1: activations that are exactly zero"),

@@ -21,6 +21,7 @@ _REDRAWS = 60
 _BRED_MARGIN = 1e-3
 """Breeding for steps would otherwise end at the least margin, where one case takes 10^8 updates."""
 _FEW_ROWS = 8
+_SHORT_UNIT_ROWS = ((1.0,), (0.8, 0.6), (0.96, 0.28))
 
 
 def perturb(instance: Instance, sigma: float, rng: Rng) -> Instance | None:
@@ -38,13 +39,23 @@ def perturb(instance: Instance, sigma: float, rng: Rng) -> Instance | None:
     return None
 
 
+def _back_to_unit(rows: Floats) -> Floats:
+    """Where a small change to a row's largest entry will do, the others keep their short digits."""
+    largest = np.arange(len(rows)), np.abs(rows).argmax(axis=1)
+    others = rows.copy()
+    others[largest] = 0
+    needed = np.copysign(np.sqrt(np.maximum(0, 1 - lengths(others) ** 2)), rows[largest])
+    others[largest] = needed
+    return np.where((np.abs(needed / rows[largest] - 1) < 0.2)[:, None], others, unit(rows))
+
+
 def repair(instance: Instance) -> Instance | None:
     """Restores unit rows and labels of +-1, and finds a new separator if the old one no longer serves."""
     X, y, separator = in_range(instance["X"]), instance["y"], instance["separator"]
     if not X.size or not y.all() or not 0 < (sizes := lengths(X)).min() <= sizes.max() < LARGEST:
         return None
     if (off := np.abs(sizes - 1) > _UNIT).any():
-        X[off] = in_range(unit(X[off]))
+        X[off] = in_range(_back_to_unit(X[off]))
     if abs((size := lengths(separator)) - 1) > _UNIT and size > 0:
         separator = unit(separator)
     mended = {"X": X, "y": np.sign(y), "separator": separator}
@@ -66,15 +77,22 @@ def mutate(instance: Instance, rng: Rng) -> Instance | None:
     return {"X": X, "y": np.sign(heights), "separator": separator}
 
 
-def _on_axis(row: Floats) -> Floats:
-    return np.where(np.arange(len(row)) == np.abs(row).argmax(), np.sign(row), 0.0)
+def _short_rows(row: Floats) -> Iterator[Floats]:
+    """Unit rows of one or two short numbers in place of its largest entries, each simpler than the row."""
+    order = np.argsort(-np.abs(row))[: np.count_nonzero(row)]
+    for magnitudes in (entries for entries in _SHORT_UNIT_ROWS if len(entries) <= len(order)):
+        short, places = np.zeros(len(row)), order[: len(magnitudes)]
+        short[places] = np.copysign(magnitudes, row[places])
+        if np.array_equal(short, row):
+            return
+        yield short
 
 
 def simplify(instance: Instance) -> Iterator[Instance]:
-    """Turns the rows so that the first ones lie along the axes, then moves single rows onto an axis.
+    """Turns the rows so that the first ones lie along the axes, then tries short numbers for single rows.
 
     Turning keeps every angle and so the whole run, with no more columns than rows. Each proposal has
-    fewer non-zero entries than the instance, so they run out.
+    fewer non-zero entries than the instance, or as many and a shorter row, so they run out.
     """
     X, separator = instance["X"], instance["separator"]
     basis, _ = np.linalg.qr(X.T)
@@ -83,8 +101,8 @@ def simplify(instance: Instance) -> Iterator[Instance]:
         for sign in (np.sign(turned[0, 0]), -np.sign(turned[0, 0])):
             yield instance | {"X": in_range(sign * turned), "separator": sign * separator @ basis}
     for i, row in enumerate(X[:_FEW_ROWS]):
-        if np.count_nonzero(row) > 1:
-            yield instance | {"X": np.vstack([X[:i], _on_axis(row), X[i + 1 :]])}
+        for short in _short_rows(row):
+            yield instance | {"X": np.vstack([X[:i], short, X[i + 1 :]])}
 
 
 def hardness(instance: Instance) -> float:
