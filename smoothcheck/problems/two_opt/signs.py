@@ -1,6 +1,6 @@
 """The exact comparison of two swaps' gains, for kernels.
 
-A float filter settles most. Ties in l1, between equal edges or along an axis are settled in
+A float filter settles most. Ties in l1, between equal edges or along a line are settled in
 error-free float arithmetic (Shewchuk, "Adaptive Precision Floating-Point Arithmetic and Fast Robust
 Geometric Predicates"), and the rest in Python's integers.
 """
@@ -41,6 +41,8 @@ def gains_more(data: Floats, metric: int, swap: Swap, other: Swap) -> bool:
     if abs(total) > error:
         return total > 0
     total = _exact_total(data, metric, walk, edges)
+    if metric == L2 and edges == 4 and not math.isfinite(total):
+        total = _zigzag_total(data, walk)
     if math.isfinite(total):
         return total > 0
     packed = np.empty(4 * edges + 1)
@@ -100,6 +102,36 @@ def _cancel_twin(legs: Floats, k: int) -> bool:
 
 
 @inner
+def _zigzag_total(data: Floats, walk: Walk) -> float:
+    """As `_exact_total`, for four l2 edges that run back and forth along nearly one line.
+
+    Their projections on the line cancel exactly. What remains of each is its excess over its
+    projection, which a cross product gives to full relative accuracy.
+    """
+    line_x = line_y = total = doubt = 0.0
+    for k in range(4):
+        a, b = (walk[k], walk[_following(k)]) if k & 1 else (walk[k + 1], walk[k])
+        (x, x_rest), (y, y_rest) = _two_sum(data[a, 0], -data[b, 0]), _two_sum(data[a, 1], -data[b, 1])
+        for part in x, x_rest, y, y_rest:
+            if part != 0 and not 1e-40 < abs(part) < 1e20:  # The products below must stay in range.
+                return math.nan
+        if line_x == 0 and line_y == 0:
+            line_x, line_y = x, y
+        if x == 0 and y == 0:
+            continue
+        (left, left_rest), (right, right_rest) = _two_product(x, line_y), _two_product(y, line_x)
+        high, low, up, down = left - right, left_rest - right_rest, x_rest * line_y, y_rest * line_x
+        cross, along = high + low + (up - down), x * line_x + y * line_y
+        if not along > abs(cross):
+            return math.nan
+        error = 4 * ROUNDING * (abs(high) + abs(low) + abs(up) + abs(down))
+        divisor = along + math.sqrt(along * along + cross * cross)
+        total += (-cross if k & 1 else cross) * cross / divisor
+        doubt += error * (2 * abs(cross) + error) / divisor
+    return total if abs(total) > doubt or doubt == 0 else math.nan
+
+
+@inner
 def _gap(a: float, b: float) -> tuple[float, float]:
     return _two_sum(a, -b) if a > b else _two_sum(b, -a)
 
@@ -110,6 +142,18 @@ def _two_sum(a: float, b: float) -> tuple[float, float]:
     total = a + b
     share = total - a
     return total, (a - (total - share)) + (b - share)
+
+
+@inner
+def _two_product(a: float, b: float) -> tuple[float, float]:
+    """The rounded product and its exact error."""
+    return a * b, _multiply_add(a, b, -(a * b))  # type: ignore[call-arg]
+
+
+@numba.extending.intrinsic
+def _multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c with a single rounding."""
+    return a(a, a, a), lambda context, builder, signature, arguments: builder.fma(*arguments)
 
 
 @numba.extending.intrinsic

@@ -61,6 +61,19 @@ def test_signs_are_exact_across_the_whole_range_of_floats(metric):
         assert reference(points, solve(points, start, metric=metric).answer, metric=metric).steps == 0
 
 
+def test_l2_signs_are_exact_on_nearly_one_line():
+    """Rounding leaves the points 1e-17 off their line, so the gains are near 1e-34, or exactly 0."""
+    rng = np.random.default_rng(5)
+    for _ in range(400):
+        along = rng.choice([rng.random(4), rng.integers(0, 5, 4) / 7, 10 ** (-18 * rng.random(4))])
+        points = np.column_stack((along, along * rng.choice([1, 2, -0.3, 1e-9]) + rng.choice([0, 0.1])))
+        points *= rng.choice([1, 1, 1e-42, 1e21])
+        ours, theirs = (
+            f(points, range(4), metric="l2", rule="first", trace=True) for f in (solve, reference)
+        )
+        assert np.array_equal(ours.swaps, theirs.swaps), points.tolist()
+
+
 def test_sums_of_roots_tie_only_when_they_are_equal():
     """sqrt 2 + sqrt 18 = sqrt 8 + sqrt 8, and moving one end by 1e-300 breaks the tie."""
     ends = [0, 0, 1, 1, 0, 0, 2, 2, 0, 0, 3, 3, 0, 0, 2, 2]
