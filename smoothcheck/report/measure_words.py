@@ -19,7 +19,7 @@ def sigma(value: float) -> str:
 
 
 def span(low: float, high: float) -> str:
-    return "" if low == high else f"{number(low)} to {number(high)}"
+    return "" if number(low) == number(high) else f"{number(low)} to {number(high)}"
 
 
 def lead(cell: Cell) -> tuple[float, float, float]:

@@ -39,6 +39,13 @@ def test_a_timed_search_climbs_too():
     assert cell.evals > 0 and cell.mean > 0
 
 
+def test_the_search_cannot_cancel_the_noise_by_growing_the_scale():
+    unbounded = smoothcheck.Problem(**toy.FIELDS | {"repair": None})
+    [cell] = measure(problem=unbounded, sigma=3, search_evals=600, samples=100).cells
+    assert 0 <= cell.centre["values"].min() <= cell.centre["values"].max() <= 1
+    assert cell.mean < 18
+
+
 def test_selection_does_not_inflate_the_winner():
     """The noise swamps the centre, so every centre has the mean 3, however well it did in the search."""
     means = [measure(size=4, sigma=1e9, search_evals=60, seed=seed).cells[0].mean for seed in range(8)]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from smoothcheck.core.measurement import Failure
+from smoothcheck.engine.measure.annealing import enclose
 from smoothcheck.engine.measure.batches import Work, batch
 from smoothcheck.engine.measure.bench import Bench, Source, Spot, Stream
 from smoothcheck.engine.measure.costs import End
@@ -79,7 +80,8 @@ class Adversary:
             if entry.mean >= _PROMISING * first.mean:
                 starts.setdefault(entry.source.origin, entry.source)
         steady = self._spot.sigma == 0 and first.least == first.most
-        search = Search(self._plan, self._spot, target, steady, first.seconds / first.draws)
+        box = enclose(self._bench.problem, [entry.source.centre or {} for entry in ranked])
+        search = Search(self._plan, self._spot, target, box, steady, first.seconds / first.draws)
         finalists = yield from search.run(list(starts.values()))
         self.evals[target] = search.evals
         self.remember(search.failures)

@@ -6,15 +6,39 @@ difference in cost is due to the move. Each leg has new draws, so that the centr
 
 import dataclasses
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from smoothcheck.core.measurement import Failure
+from smoothcheck.core.noise import float_keys
+from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.measure.bench import Spot, Stream
 from smoothcheck.engine.measure.costs import End, Meter
 from smoothcheck.engine.measure.sampling import failure
+
+Box = dict[str, tuple[float, float]]
+"""The least and greatest entry that a centre may have in each float array."""
+
+
+def enclose(problem: Problem, starts: Sequence[Instance]) -> Box:
+    """The range of the starts, and [0, 1]. A search free to grow the scale would just cancel the noise.
+
+    A problem's own `mutate` promises to keep the scale, and needs no box.
+    """
+    box: Box = {}
+    for start in () if problem.mutate else starts:
+        for key in float_keys(start):
+            low, high = box.get(key, (0.0, 1.0))
+            box[key] = min(low, float(start[key].min())), max(high, float(start[key].max()))
+    return box
+
+
+def _fits(centre: Instance, box: Box) -> bool:
+    keys = [key for key in float_keys(centre) if key in box]
+    return all(box[key][0] <= centre[key].min() and centre[key].max() <= box[key][1] for key in keys)
 
 
 @dataclass(frozen=True)
@@ -28,6 +52,7 @@ class Leg:
     draws: int
     temperature: float
     """The share of its cost that an accepted move may typically lose."""
+    box: Box
 
 
 @dataclass
@@ -85,6 +110,8 @@ def anneal(leg: Leg, start: Instance, meter: Meter) -> Climb:
             break
         climb.evals += 1
         moved = problem.neighbour(climb.current, rng)
-        if moved is not None and (moved_cost := judge.cost(moved)) >= max(0.0, cost * tolerated):
+        if moved is None or (leg.box and not _fits(moved, leg.box)):
+            continue
+        if (moved_cost := judge.cost(moved)) >= max(0.0, cost * tolerated):
             climb.current, cost = moved, moved_cost
     return climb

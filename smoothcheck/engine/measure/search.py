@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 
 from smoothcheck.core.measurement import Failure, Plan
-from smoothcheck.engine.measure.annealing import Leg, anneal
+from smoothcheck.engine.measure.annealing import Box, Leg, anneal
 from smoothcheck.engine.measure.batches import Work, batch
 from smoothcheck.engine.measure.bench import Source, Spot
 
@@ -35,8 +35,10 @@ class _Chain:
 class Search:
     """`steady` says that a centre's cost never varies, so that one run of it is enough."""
 
-    def __init__(self, plan: Plan, spot: Spot, target: int, steady: bool, seconds_a_run: float) -> None:
-        self._plan, self._spot, self._target = plan, spot, target
+    def __init__(
+        self, plan: Plan, spot: Spot, target: int, box: Box, steady: bool, seconds_a_run: float
+    ) -> None:
+        self._plan, self._spot, self._target, self._box = plan, spot, target, box
         self._draws = 1 if steady else _COMMON_DRAWS
         self._budget, self._spent = plan.search_evals or plan.search_seconds, 0.0
         self._price = 1.0 if plan.search_evals else self._draws * seconds_a_run
@@ -67,7 +69,7 @@ class Search:
         share = min(max(self._budget / _LEGS, _SHORTEST_LEG * self._price), self._budget - self._spent)
         evals = min(math.ceil(share / self._price), _LONGEST_LEG)
         temperature = _HOT * (_COLD / _HOT) ** (self._spent / self._budget) / self._spot.size
-        leg = Leg(self._spot, self._target, number, evals, self._draws, temperature)
+        leg = Leg(self._spot, self._target, number, evals, self._draws, temperature, self._box)
         climb, seconds = yield from batch(self._plan, functools.partial(anneal, leg, chain.current))
         chain.current, chain.cost, found = climb.current, climb.best_cost, Source(chain.origin, climb.best)
         self._latest.append(found)
