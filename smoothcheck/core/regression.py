@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 
 CONDITION = 1e8
 EPSILON = 2.0**-52
+INPUTS = {
+    "X": "rows x columns; the columns are exactly dependent, or conditioned at most 1e8 after scaling",
+    "y": "the target, one value a row",
+}
 AXES: dict[str, tuple[str | None, ...]] = {"X": ("rows", "columns"), "y": ("rows",)}
 
 _ROUNDING = 1e-13

@@ -48,8 +48,7 @@ PROBLEM = Problem(
     name="best-subset",
     summary="Choose at most s columns with the least squared or absolute loss, with no intercept.",
     inputs={
-        "X": "rows x columns; the columns are exactly dependent, or conditioned at most 1e8 after scaling",
-        "y": "the target, one value a row",
+        **regression.INPUTS,
         "s": "the most non-zeros; it may be 0, or more than the number of columns",
         "loss": '"l2" (squared) or "l1" (absolute); a variant that doesn\'t take it meets only "l2"',
     },

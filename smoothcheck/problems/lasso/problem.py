@@ -39,8 +39,7 @@ PROBLEM = Problem(
     name="lasso",
     summary="Minimise mean((y - X h)^2) + lam * sum(|h|), with no intercept.",
     inputs={
-        "X": "rows x columns; the columns are exactly dependent, or conditioned at most 1e8 after scaling",
-        "y": "the target, one value a row",
+        **regression.INPUTS,
         "lam": "the penalty, above 0 (scikit-learn's alpha is lam / 2)",
     },
     returns="h, one coefficient a column",

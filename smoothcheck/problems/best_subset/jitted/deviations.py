@@ -114,11 +114,11 @@ def absorb(
     signs = work[0]
     loss = _signs(tableau[0], owners, signs)
     price, norm = _price(tableau[slot], signs)
+    owners[len(signs) + slot] = label
     if norm < DEPENDENT:
         for i in range(len(signs)):
             tableau[slot, i] = 0.0
         return loss, 0
-    owners[len(signs) + slot] = label
     # The column must enter even where the loss is flat, and then not on a tiny pivot.
     entering, slope = slot, abs(price) if abs(price) > norm / 100 else norm / 100
     for pivots in range(1, 200 + 20 * len(signs)):
@@ -178,7 +178,8 @@ def _refine(tableau: Floats, owners: Ints, fitted: int, vectors: Floats, residua
     for again in range(2):
         if again:
             for k in range(_FIRST, fitted):
-                add(tableau[1], residual[-1 - owners[rows + k]], tableau[k], rows)
+                if owners[rows + k] < 0:
+                    add(tableau[1], residual[-1 - owners[rows + k]], tableau[k], rows)
         _copy(vectors[len(vectors) - 1], residual)
         for i in range(rows):
             if owners[i] >= 0:
@@ -279,21 +280,29 @@ class Search:
         root = tree.tableaus[0]
         root[0] = vectors[-1] + slack / rows * np.sin(np.arange(1.0, rows + 1) ** 2)
         root[1], root[_FIRST:] = vectors[-1], vectors[:-1]
-        tree.owners[0], tree.labels[0, : columns - free] = (
-            ~np.arange(rows + len(root)),
-            np.arange(free, columns),
-        )
+        tree.owners[0] = ~np.arange(rows + len(root))
         self.h, self.best = np.zeros(columns), np.array([loss - 2 * slack, loss, 2 * slack, 0.0])
         self.depth, self.nodes = 0, 1
         self._scratch = np.empty((2, rows)), np.empty(rows, np.int64)
         for j in range(free):
             absorb(root, tree.owners[0], _FIRST + j, len(root), j, *self._scratch)
             offer(root, tree.owners[0], _FIRST + j + 1, vectors, self.best, self.h)
-        tree.tableaus[-1], tree.owners[-1] = root, tree.owners[0]
-        self._next_in_full_fit = free if 1 < s < columns - free else columns
+        tree.labels[0, : columns - free] = np.arange(free, columns)
+        self._rank_root(np.abs(vectors[:-1] @ vectors[-1]))
+        self._unfitted = []
+        if 1 < s < columns - free and columns < rows:
+            self._unfitted = tree.labels[0, : columns - free].tolist()
+            tree.tableaus[-1, : _FIRST + free], tree.owners[-1] = root[: _FIRST + free], tree.owners[0]
+            tree.tableaus[-1, _FIRST + free :] = root[_FIRST + free :][::-1]
+
+    def _rank_root(self, scores: Floats) -> None:
+        candidates = self.tree.tableaus[0, _FIRST + self.free :]
+        labels = self.tree.labels[0, : len(candidates)]
+        order = np.argsort(scores[labels], kind="stable")
+        candidates[:], labels[:] = candidates[order], labels[order]
 
     def advance(self, effort: int) -> int:
-        if self._next_in_full_fit < len(self.h):
+        if self._unfitted:
             return self._fit_everything(effort)
         self.depth, self.nodes, spent = search(
             self.tree, self.vectors, self.free, self.depth, self.nodes, self.best, self.h, effort
@@ -301,20 +310,22 @@ class Search:
         return spent
 
     def _fit_everything(self, effort: int) -> int:
-        """Works on the fit to all columns, which bounds the root and ranks its candidates."""
-        tree, columns, spent = self.tree, len(self.h), 0
-        tableau, owners = tree.tableaus[-1], tree.owners[-1]
-        while spent < effort and (j := self._next_in_full_fit) < columns:
-            loss, pivots = absorb(tableau, owners, _FIRST + j, len(tableau), j, *self._scratch)
+        """Works on the fit to all columns, which bounds the root and ranks its candidates.
+
+        The columns most like y go first, so that its early stages are incumbents if time runs out.
+        """
+        tableau, owners, spent = self.tree.tableaus[-1], self.tree.owners[-1], 0
+        while spent < effort and self._unfitted:
+            slot = len(tableau) - len(self._unfitted)
+            loss, pivots = absorb(tableau, owners, slot, len(tableau), self._unfitted.pop(), *self._scratch)
             spent += (1 + pivots) * tableau.size
-            self._next_in_full_fit += 1
-        if self._next_in_full_fit == columns:
-            weights, owners = np.zeros(columns), owners[: tableau.shape[1]]
+            if pivots and slot - _FIRST - self.free < len(self.tree.remaining) - 1:
+                offer(tableau, owners, slot + 1, self.vectors, self.best, self.h)
+        if not self._unfitted:
+            weights, owners = np.zeros(len(self.h)), owners[: tableau.shape[1]]
             weights[owners[owners >= 0]] = np.abs(tableau[1, owners >= 0])
-            scores = weights if columns < len(owners) else np.abs(self.vectors[:-1] @ self.vectors[-1])
-            order = self.free + np.argsort(scores[self.free :], kind="stable")
-            tree.tableaus[0, _FIRST + self.free :] = tree.tableaus[0, _FIRST + order]
-            tree.labels[0, : len(order)], tree.bounds[0] = order, max(loss, 0.0)
+            self._rank_root(weights)
+            self.tree.bounds[0] = max(loss, 0.0)
         return spent
 
     def open_bounds(self) -> list[float]:
