@@ -28,7 +28,7 @@ def _instance(X: Floats, y: Floats, s: int, k: int, low: ArrayLike, high: ArrayL
 
 def _shape(rng: Rng, columns: int, least: int = 1) -> tuple[int, int]:
     """A sparsity and a box width, such that the grid has from tens to tens of thousands of points."""
-    points = 10 ** (1.3 + 3.2 * rng.random())
+    points = 10 ** (1.3 + 3.2 * rng.random() ** 2)
     s = most = min(least, columns)
     while most < columns and math.comb(columns, most + 1) * 2 ** (most + 1) <= points:
         most += 1
@@ -37,12 +37,14 @@ def _shape(rng: Rng, columns: int, least: int = 1) -> tuple[int, int]:
 
 
 def _gridded(rng: Rng, X: Floats, y: Floats, least: int = 1) -> Instance:
-    """The data with a box: about zero, or about each column's own fit, which may leave zero outside."""
+    """The data with a box: about a random point, each column's own fit, or zero."""
     columns = X.shape[1]
     s, width = _shape(rng, columns, least)
     k = max(0, width.bit_length() - between(rng, 1, 3))
-    centre = np.zeros(columns)
-    if rng.random() < 0.5:
+    centre, style = np.zeros(columns), rng.random()
+    if style < 0.35:
+        centre = np.rint(width * (rng.random(columns) - 0.5) * 1.5)
+    elif style < 0.7:
         centre = np.rint(2**k * (y @ X) / np.maximum(np.einsum("ij,ij->j", X, X), 1e-30))
     return _instance(X, y, s, k, centre - width // 2, centre + (width + 1) // 2)
 
@@ -75,11 +77,12 @@ def off_centre(rng: Rng, columns: int) -> Instance:
 def fine_grid(rng: Rng, columns: int) -> Instance:
     """k up to 15, so that H passes 127, 255 and 32,767; with s = 1 a box may hold hundreds of values."""
     s, width = _shape(rng, columns)
-    k = between(rng, 5, 15)
+    k = (7, 8, 15, 15, between(rng, 5, 14))[between(rng, 0, 4)]
     if s == 1 and columns <= 8 and rng.random() < 0.5:
         width = between(rng, 130, 600)
     X, y, h = planted(rng, between(rng, 1, 12), columns, s, width / 2**k)
-    low = np.where(h, h, rng.uniform(-1, 1, columns)) * 2**k - width * rng.random(columns)
+    y += 0.25 * (X @ h)  # Coefficients of +-1.25 are clear of the powers of two.
+    low = np.where(h, 1.25 * h, rng.uniform(-1, 1, columns)) * 2**k - width * rng.random(columns)
     return _instance(X, y, s, k, np.floor(low), np.floor(low) + width)
 
 
@@ -92,6 +95,15 @@ def decoys(rng: Rng, columns: int) -> Instance:
     return _instance(X, y, s, k, np.full(columns, -(width // 2)), np.full(columns, width // 2))
 
 
+def twins(rng: Rng, columns: int) -> Instance:
+    """Equal columns whose boxes differ or are too short alone, so that no copy may be dropped."""
+    s, width = _shape(rng, columns)
+    distinct = (columns + 1) // 2
+    X, y, _ = planted(rng, between(rng, 2, 8), distinct, min(s, distinct), 0.1)
+    low = -np.floor(rng.random(columns) * (width + 1))
+    return _instance(X.take(rng.permutation(columns) % distinct, axis=1), width * y, s, 0, low, low + width)
+
+
 def close_call(rng: Rng, columns: int) -> Instance:
     """Columns 1e-2 to 1e-5 apart, whose order a fixed number of bits or a loose MILP gap gets wrong."""
     rows = columns + between(rng, 1, 5)
@@ -101,14 +113,17 @@ def close_call(rng: Rng, columns: int) -> Instance:
 
 
 def cancelling(rng: Rng, columns: int) -> Instance:
-    """An offset in X that is up to 3,000 times y, so that a good fit is a small difference of large terms."""
-    rows = columns + between(rng, 1, 5)
-    detail = 10 ** -rng.uniform(0, 4) * rng.standard_normal((rows, columns)) + rng.standard_normal((rows, 1))
-    detail[:, 0] = 0
-    X = 10 ** rng.uniform(1, 3.5) + detail
-    y = detail[:, -1] + 0.3 * rng.standard_normal(rows)
-    s, width = _shape(rng, columns, 2)
-    return _instance(X, y, s, 0, np.full(columns, -(width // 2)), np.full(columns, width // 2))
+    """Rival columns on an offset up to 5,000 times y: a good fit is a small difference of large terms."""
+    rows, offset = 2 * columns + between(rng, 1, 5), 10 ** rng.uniform(3, 3.7)
+    signal = rng.standard_normal(rows)
+    X = (
+        offset
+        + signal[:, None]
+        + offset * 10 ** -rng.uniform(6.7, 7.4) * rng.standard_normal((rows, columns))
+    )
+    X[:, between(rng, 0, columns - 1)] = offset
+    reach = np.full(columns, between(rng, 1, 3))
+    return _instance(X, signal + 0.3 * rng.standard_normal(rows), 2, 0, -reach, reach)
 
 
 def plateau(rng: Rng, columns: int) -> Instance:
@@ -124,7 +139,7 @@ def _valid(build: Build, rng: Rng, columns: int) -> Instance:
     return instance
 
 
-_SIZES = {"slides": range(1, 65), "close_call": range(1, 65), "cancelling": range(2, 25)}
+_SIZES = {"slides": range(1, 65), "close_call": range(1, 65), "cancelling": range(3, 17)}
 
 FAMILIES = [
     *(
@@ -138,6 +153,6 @@ FAMILIES = [
             build.__doc__ or "",
             _SIZES.get(build.__name__, range(1, 2**31)),
         )
-        for build in (slides, off_centre, fine_grid, decoys, close_call, cancelling, plateau)
+        for build in (slides, off_centre, fine_grid, decoys, twins, close_call, cancelling, plateau)
     ),
 ]
