@@ -8,7 +8,7 @@ Exact means the decimals that a file holds: 0.1, 0.2 and 0.3 are evenly spaced, 
 """
 
 from dataclasses import dataclass
-from fractions import Fraction
+from decimal import Decimal
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -43,7 +43,7 @@ class Overlap:
 
 def _decimal(value: float) -> fmpq:
     """The shortest decimal that gives this float: the file's own, if that has at most 15 digits."""
-    return fmpq(*Fraction(repr(float(value))).as_integer_ratio())
+    return fmpq(*Decimal(repr(float(value))).as_integer_ratio())
 
 
 class _ExactSearch:
@@ -69,7 +69,10 @@ class _ExactSearch:
         """The best weights on these rows, of any sign. The rows must be independent."""
         self.effort += len(rows) ** 3
         matrix = self._matrix(rows)
-        solution = (matrix * matrix.transpose()).solve(fmpq_mat([[1]] * len(rows)))
+        if matrix.nrows() == matrix.ncols():  # The usual overlap. This system has half the digits.
+            solution = matrix.transpose().solve(fmpq_mat([[0]] * (len(rows) - 1) + [[1]]))
+        else:
+            solution = (matrix * matrix.transpose()).solve(fmpq_mat([[1]] * len(rows)))
         return dict(zip(rows, solution.entries(), strict=True))
 
     def start(self, rows: list[int]) -> Weights:

@@ -26,14 +26,16 @@ _RELATIVE = 2.0**-48
 
 
 def _is_short(values: Floats) -> bool:
-    """Whether all are multiples of 2^-20. Up to 1 in size, their products add up without rounding."""
-    return not (values * 2**20 % 1).any()
+    """Whether all are multiples of 2^-12 below 2^16, so that inner products with unit rows don't round."""
+    return bool(np.abs(values).max() < 2**16) and not (values * 2**12 % 1).any()
 
 
-def _cancels_exactly(X: Floats, row: int, direction: Floats) -> bool:
-    """Whether floats get this row's activation right in any order, on data that they add without error."""
-    used = direction[X[row] != 0]
-    return _is_short(X) and (not used.any() or _is_short(used / np.abs(used).max()))
+def _cancels_exactly(X: Floats, row: int, w: Floats) -> bool:
+    """Whether floats get this row's activation right in any order, on data that they add without error.
+
+    Normalising an answer can round a near-tie into a tie, so short numbers at length 1 show nothing.
+    """
+    return _is_short(X) and (not w[X[row] != 0].any() or (_is_short(w) and w @ w != 1))
 
 
 def _misclassified(instance: Instance, w: Floats, rows: list[int]) -> Violation:
@@ -66,7 +68,7 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
     activations = exact.integers(X[close] * y[close, None])[0] @ exact.integers(w)[0]
     if not (wrong := close[activations <= 0].tolist()):
         return 1.0
-    if certain := [i for i in wrong if setting.options["strict"] or _cancels_exactly(X, i, direction)]:
+    if certain := [i for i in wrong if setting.options["strict"] or _cancels_exactly(X, i, w)]:
         raise _misclassified(instance, w, certain)
     raise Skip("rounding decides a sign; --set strict=true makes that a finding")
 

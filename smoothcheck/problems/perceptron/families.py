@@ -154,12 +154,13 @@ def orthogonal(rng: Rng, n: int) -> Instance:
 
 
 def near_ties(rng: Rng, n: int) -> Instance:
-    """Turned axes, a hair off square: activations that float32 or a tolerance gets wrong."""
-    d = _dimension(rng, 2)
+    """Turned axes that lean a hair toward the first row or away: signs that float32 or a tolerance lose."""
+    d = _dimension(rng, 3)
     mirror = _directions(rng, 1, d)
-    axes = np.eye(d) - 2 * mirror.T * mirror
-    axes = unit(axes + rng.normal(0, _spread(rng, 1e-11, 1e-4), (d, d)))
-    return _labelled(axes[np.arange(n) % d], unit(axes.sum(axis=0)), _signs(rng, n))
+    axes = (np.eye(d) - 2 * mirror.T * mirror)[: int(_spread(rng, 2, d + 1))]
+    leans = np.where(rng.random((n, 1)) < 0.35, 1, -1) * 10 ** (8 * rng.random() ** 2 - 11)
+    Z = unit(axes[np.arange(n) % len(axes)] + leans * axes[0])
+    return _labelled(Z, unit(axes.sum(axis=0)), _signs(rng, n))
 
 
 def _on_lattice(rng: Rng, rows: Floats) -> Instance:
@@ -206,7 +207,7 @@ FAMILIES = (
     Family("late-swing", late_swing, "a row that is safe early and wrong late", sizes=range(5, 2**31)),
     Family("tiny-margin", tiny_margin, "one row as close as 1e-4 to the planted hyperplane"),
     Family("needle", needle, "an easy cluster and one hard row: the first, the last or any"),
-    Family("near-ties", near_ties, "rows within 1e-11 to 1e-4 of a right angle"),
+    Family("near-ties", near_ties, "rows within 1e-11 to 1e-3 of a right angle"),
     Family("halves", halves, "entries 0, 1/2 and 1: activations that are exactly zero"),
     Family("lattice", lattice, "small whole numbers, normalised"),
     Family("duplicates", duplicates, "repeated, mirrored and nearly repeated rows"),

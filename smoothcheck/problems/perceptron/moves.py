@@ -18,7 +18,7 @@ from smoothcheck.problems.perceptron.margins import (
 _UNIT = 2.0**-49
 """How far from 1 the length of a unit row may be, by rounding."""
 _REDRAWS = 60
-_BRED_MARGIN = 1e-3
+_BRED_MARGIN = 3e-3
 """Breeding for steps would otherwise end at the least margin, where one case takes 10^8 updates."""
 _FEW_ROWS = 8
 _SHORT_UNIT_ROWS = ((1.0,), (0.8, 0.6), (0.96, 0.28))

@@ -48,7 +48,13 @@ def test_zero_and_negative_activations_fail(w, message):
 
 def test_an_exact_tie_between_halves_fails():
     with pytest.raises(Violation, match="misclassified"):
-        PROBLEM.judge(instance([[1, 1, 1, 1], [1, 1, -1, -1]]), [0.5] * 4, SETTING)
+        PROBLEM.judge(instance([[1, 1, 1, 1], [1, 1, -1, -1]]), [1.5] * 4, SETTING)
+
+
+def test_a_tie_that_a_learning_rate_rounds_away_is_no_finding():
+    """These floats cancel exactly, but a sum of them rounds on the way."""
+    with pytest.raises(Skip):
+        PROBLEM.judge(instance([[1, 1, 1, -1]]), [0.1, 0.2, 0.1, 0.4], SETTING)
 
 
 def test_a_sign_within_rounding_is_never_passed_and_is_a_finding_only_if_strict():
