@@ -43,8 +43,7 @@ waits: $(VENV)/.dev ## measure start-up, compile time, growth and memory
 
 # asv exits 2 when some benchmark failed on some commit. That is a gap in a graph: publish the rest.
 dashboard: $(VENV)/.dev ## benchmark the last COMMITS commits with asv, and write .asv/html
-	$(BIN)/asv run --skip-existing-successful --show-stderr $(PICK) $(ARGS) -- '--max-count=$(COMMITS) HEAD' \
-		|| [ $$? -eq 2 ]
+	$(BIN)/asv run --show-stderr $(PICK) $(ARGS) -- '--max-count=$(COMMITS) HEAD' || [ $$? -eq 2 ]
 	$(BIN)/asv publish
 	@echo "To look at it: $(BIN)/asv preview"
 

@@ -66,6 +66,7 @@ def _waits(parts: list[str], problems: list[str], folder: Path) -> Iterator[Wait
 
 def _timed(wait: Wait, folder: Path) -> list[str]:
     """One run with no compiled code cached, then the median of up to five with it."""
+    print(wait.name, file=sys.stderr)
     with tempfile.TemporaryDirectory() as cache:
         timer = timeit.Timer(lambda: commands.python(wait.arguments, folder, Path(cache)))
         cold, first = timer.repeat(2, 1)

@@ -30,7 +30,7 @@ jobs:
           restore-keys: asv-results-
       # Runners have a new host name each time, and asv would start a new line for each.
       - run: pipx run asv machine --machine github --os Linux --arch x86_64
-      - run: make dashboard COMMITS=3
+      - run: make dashboard COMMITS=3 ARGS=--skip-existing-commits
       - uses: actions/upload-pages-artifact@v3
         with:
           path: .asv/html
