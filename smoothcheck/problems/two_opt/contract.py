@@ -14,7 +14,6 @@ from smoothcheck.core.types import Instance, Ints
 from smoothcheck.problems.two_opt.exact import length_sign
 from smoothcheck.problems.two_opt.interface import Step
 from smoothcheck.problems.two_opt.metrics import CODES, ROUNDING, first_misfit, tour_length
-from smoothcheck.problems.two_opt.signs import NO_SWAP
 from smoothcheck.problems.two_opt.sweeps import best_swap
 
 CHECKS = {
@@ -72,8 +71,16 @@ def _exceeds(instance: Instance, these: Edges, those: Edges, margin: float) -> b
     return length_sign(ends + [0.0] * 7 + [margin], instance["metric"] == "l2") > 0
 
 
-def _named(edges: Edges) -> str:
-    return " and ".join(f"{a}-{b}" for a, b in edges)
+def _check_gain(instance: Instance, swap: list[int], tol: float) -> float:
+    """Raises `Violation` if the swap gains more than the tolerance, or returns its share of it."""
+    u, v, x, y = swap
+    old, new = [(u, v), (x, y)], [(u, x), (v, y)]
+    gain = _difference(instance, old, new)
+    if gain > tol - 8 * ROUNDING and _exceeds(instance, old, new, tol):
+        amount = f"{gain:.3g}" if gain > tol else "a sliver more than tol"
+        message = f"replacing edges {u}-{v} and {x}-{y} gains {amount}"
+        raise Violation("improving-swap", message, {"swap": swap, "gain": gain})
+    return min(max(gain / tol, 0.0), 1.0) if tol else 0.0
 
 
 def check(instance: Instance, answer: Any, setting: Setting) -> float:
@@ -82,16 +89,8 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
     if (tour := _permutation(answer, len(points), setting)) is None:
         return 0.0
     closeness = 0.0
-    if "improving-swap" not in setting.skip:
-        swap = u, v, x, y = best_swap(points, metric, tour, _NEGLIGIBLE * tol)
-        if swap != NO_SWAP:
-            old, new = [(u, v), (x, y)], [(u, x), (v, y)]
-            gain = _difference(instance, old, new)
-            if gain > tol - 8 * ROUNDING and _exceeds(instance, old, new, tol):
-                amount = f"{gain:.3g}" if gain > tol else "a sliver more than tol"
-                message = f"replacing edges {_named(old)} gains {amount}"
-                raise Violation("improving-swap", message, {"swap": list(swap), "gain": gain})
-            closeness = min(max(gain / tol, 0.0), 1.0) if tol else 0.0
+    if "improving-swap" not in setting.skip and (swap := best_swap(points, metric, tour, _NEGLIGIBLE * tol)):
+        closeness = _check_gain(instance, swap, tol)
     if "tour" in setting.takes and "longer" not in setting.skip:
         start = instance["tour"]
         before, after = tour_length(points, metric, start), tour_length(points, metric, tour)

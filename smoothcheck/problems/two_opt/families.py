@@ -89,9 +89,10 @@ def _rails(n: int, run: int, stride: int, gap: float, wedge: bool, metric: str) 
     Each swap opens the next one just behind it, where a sweep has already been.
     """
     index = np.arange(n)
-    heights = index // run % 2 * (gap * index / n if wedge else gap)
+    along = np.arange(n, dtype=np.float64) / n
+    heights = (index // run % 2).astype(np.float64) * (gap * along if wedge else gap)
     return {
-        "points": confine(_join(index / n, heights)),
+        "points": confine(_join(along, heights)),
         "tour": (index % stride).argsort(kind="stable"),
         "metric": metric,
     }

@@ -14,7 +14,6 @@ from smoothcheck.problems.two_opt import tsplib
 from smoothcheck.problems.two_opt.interface import check_rule
 from smoothcheck.problems.two_opt.jitted import descend
 from smoothcheck.problems.two_opt.metrics import CODES, MATRIX, first_misfit
-from smoothcheck.problems.two_opt.signs import NO_SWAP
 from smoothcheck.problems.two_opt.square import stretch
 from smoothcheck.problems.two_opt.sweeps import best_swap
 
@@ -55,7 +54,7 @@ def solve_file(path: Path, setting: Setting, seed: int) -> dict[str, Any]:
     )
     if first_misfit(result.answer) >= 0:
         raise RuntimeError(f"rule {rule} returned no permutation on {path}")
-    if n <= MOST_RESCANNED and (swap := best_swap(data, code, result.answer, 0.0)) != NO_SWAP:
+    if n <= MOST_RESCANNED and (swap := best_swap(data, code, result.answer, 0.0)):
         raise RuntimeError(f"rule {rule} left the improving swap {swap} on {path}")
     length = result.objective
     if length is None or math.isinf(length):

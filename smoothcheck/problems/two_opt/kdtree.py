@@ -16,7 +16,7 @@ from smoothcheck.problems.two_opt.metrics import MATRIX, is_euclidean, sketch
 
 _LEAF_SIZE = 16
 
-borrowing = kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+borrowing = kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True, cache=False)
 """For a loop that allocates nothing. It and all that it calls are inlined and count no references:
 handing a tree's arrays from call to call would cost more than searching them."""
 

@@ -4,6 +4,7 @@ A kernel takes `data` and a metric's code. `data` holds the points, or for `MATR
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +19,13 @@ ROUNDING = 2.0**-50
 _SKETCH_ERROR = 2.0**-44
 """Covers the rounding of two gains between points whose coordinates are below 1 in magnitude."""
 
+ZERO: Any = np.int64(0)
+"""numba compiles a function once more for each literal that is passed to it, and this is none."""
+shared = kernel(_nrt=True, forceinline=False, no_cpython_wrapper=True, cache=False)
+"""Like `inner`, but compiled only once, whatever the options of the kernels that call it."""
 
-@inner
+
+@shared
 def distance(data: Floats, metric: int, a: int, b: int) -> float:
     """Rounded to a float for `L1` and `L2`; for the other metrics, this value is the definition."""
     if metric == MATRIX:

@@ -13,22 +13,21 @@ import numba.extending
 import numpy as np
 from numba.core import cgutils
 
-from smoothcheck.core.jit import inner, kernel
+from smoothcheck.core.jit import inner
 from smoothcheck.core.types import Floats
 from smoothcheck.problems.two_opt.exact import packed_length_sign
-from smoothcheck.problems.two_opt.metrics import L1, L2, ROUNDING, distance
+from smoothcheck.problems.two_opt.metrics import L1, L2, ROUNDING, ZERO, distance, shared
 
 Swap = tuple[int, int, int, int]
 """The points u, v, x, y: edges uv and xy go, and ux and vy come."""
 Walk = tuple[int, ...]
 """Two closed walks of four points. Edges count as added and subtracted in turn."""
 
-NO_SWAP = (0, 0, 0, 0)
+NO_SWAP: Swap = (ZERO, ZERO, ZERO, ZERO)
 _UNDERFLOW = 1e-320
 
 
-# It allocates and is large, so it must not inherit the options of a `borrowing` caller.
-@kernel(_nrt=True, forceinline=False, no_cpython_wrapper=True)
+@shared
 def gains_more(data: Floats, metric: int, swap: Swap, other: Swap) -> bool:
     """Whether `swap` shortens a tour by strictly more than `other`, which may be `NO_SWAP`."""
     walk = (swap[0], swap[1], swap[3], swap[2], other[0], other[2], other[3], other[1])

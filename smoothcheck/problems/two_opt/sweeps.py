@@ -11,7 +11,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.two_opt.metrics import is_euclidean, norm, sketch
+from smoothcheck.problems.two_opt.metrics import ZERO, is_euclidean, norm, sketch
 from smoothcheck.problems.two_opt.signs import NO_SWAP, Swap, gains_more
 
 _BLOCK = 64
@@ -120,9 +120,9 @@ def first(data: Floats, metric: int, tour: Ints, log: Ints) -> int:
     """Improves `tour` in place and returns the number of swaps. `log` gets as many as it has rows."""
     n, euclidean = len(tour), is_euclidean(metric)
     path, _, slack = _lay_out(data, metric, tour)
-    steps, before = 0, -1
+    steps, before = ZERO, -1
     while steps > before:
-        before, i, j = steps, 0, 1
+        before, i, j = steps, ZERO, 1
         while True:
             poll()
             i, j = _next_candidate(path, n, i, j + 1, -slack, euclidean)
@@ -136,17 +136,16 @@ def first(data: Floats, metric: int, tour: Ints, log: Ints) -> int:
     return steps
 
 
-@inner
-def _best_pair(
-    data: Floats, metric: int, tour: Ints, path: Floats, floor: float, slack: float
-) -> tuple[int, int]:
+@kernel
+def _best_pair(data: Floats, metric: int, tour: Ints, floor: float) -> tuple[int, int]:
     """The first pair with the largest gain, if that is positive and may pass `floor`; otherwise 0, 0."""
     n, euclidean = len(tour), is_euclidean(metric)
-    pair, leader, lead = (0, 0), NO_SWAP, 0.0
-    i, j = 0, 1
+    path, scale, slack = _lay_out(data, metric, tour)
+    pair, leader, lead = (ZERO, ZERO), NO_SWAP, 0.0
+    i, j = ZERO, 1
     while True:
         poll()
-        i, j = _next_candidate(path, n, i, j + 1, max(floor, lead) - slack, euclidean)
+        i, j = _next_candidate(path, n, i, j + 1, max(floor * scale, lead) - slack, euclidean)
         if i == n:
             return pair
         swap, gain = _swap_at(tour, i, j), _gain(path, i, j, euclidean)
@@ -157,20 +156,18 @@ def _best_pair(
 @kernel
 def best(data: Floats, metric: int, tour: Ints, log: Ints) -> int:
     """As `first`, but each swap is one with the largest gain."""
-    path, _, slack = _lay_out(data, metric, tour)
-    steps = 0
+    steps = ZERO
     while True:
-        i, j = _best_pair(data, metric, tour, path, 0.0, slack)
+        i, j = _best_pair(data, metric, tour, 0.0)
         if i == j:
             return steps
         record(log, steps, _swap_at(tour, i, j))
-        _reverse(path, tour, i, j, is_euclidean(metric))
+        for k in range((j - i) >> 1):
+            tour[i + 1 + k], tour[j - k] = tour[j - k], tour[i + 1 + k]
         steps += 1
 
 
-@kernel
-def best_swap(data: Floats, metric: int, tour: Ints, floor: float) -> Swap:
-    """The tour's best swap if it gains more than `floor`; otherwise an improving swap or `NO_SWAP`."""
-    path, scale, slack = _lay_out(data, metric, tour)
-    i, j = _best_pair(data, metric, tour, path, floor * scale, slack)
-    return NO_SWAP if i == j else _swap_at(tour, i, j)
+def best_swap(data: Floats, metric: int, tour: Ints, floor: float) -> list[int] | None:
+    """The tour's best swap if it gains more than `floor`; otherwise an improving swap or None."""
+    i, j = _best_pair(data, metric, tour, floor)
+    return None if i == j else [int(point) for point in _swap_at(tour, i, j)]

@@ -9,7 +9,6 @@ from smoothcheck.core.errors import InputError
 from smoothcheck.problems.two_opt import PROBLEM, reference, solve, sweeps
 from smoothcheck.problems.two_opt.exact import length_sign
 from smoothcheck.problems.two_opt.metrics import CODES
-from smoothcheck.problems.two_opt.signs import NO_SWAP
 from tests.support import array_forms
 
 CROSSED = [(0, 0), (1, 0), (0, 1), (1, 1)]
@@ -89,7 +88,7 @@ def test_nearby_leaves_no_swap_that_a_full_scan_finds(family, metric):
         for points, start in (instance["points"], instance["tour"]), (np.rint(instance["points"] * 40), None):
             tour = solve(points, start, metric=metric).answer
             assert sorted(tour) == list(range(n))
-            assert sweeps.best_swap(points, CODES[metric], tour, 0.0) == NO_SWAP
+            assert sweeps.best_swap(points, CODES[metric], tour, 0.0) is None
 
 
 @metrics
