@@ -19,7 +19,7 @@ from smoothcheck.report.page import MUTED, PALETTE
 Series = Mapping[str, Sequence[Cell]]
 """A curve's cells under its label."""
 
-_MOST_TICKS = 9
+_MOST_LABELS = 10
 _MOST_POINTS = 400
 
 
@@ -62,8 +62,14 @@ def _legend(axes: Axes, handles: Mapping[str, Line2D]) -> None:
 
 
 def _ticks(axes: Axes, places: Sequence[float], labels: Sequence[str]) -> None:
-    step = math.ceil(len(places) / _MOST_TICKS)
-    axes.set_xticks(places[::step], labels[::step])
+    """A tick at each place, and its label where there is room."""
+    along = np.log(places) if axes.get_xscale() == "log" else places
+    room, last, shown = (along[-1] - along[0]) / _MOST_LABELS, -math.inf, []
+    for place, label in zip(along, labels, strict=True):
+        if fits := place - last >= room:
+            last = place
+        shown.append(label if fits else "")
+    axes.set_xticks(places, shown)
     axes.set_xticks([], minor=True)
 
 
@@ -93,7 +99,7 @@ def _sigma_axis(axes: Axes, series: Series) -> dict[float, float]:
         places = {0.0: first - gap} | places
         axes.axvline(first - gap / 2, color="#d0d5dd", linewidth=0.8, linestyle=":")
     _ticks(axes, list(places.values()), [words.sigma(sigma) for sigma in places])
-    axes.set_xlabel("noise (sigma), from the worst case toward the average case")
+    axes.set_xlabel("noise (sigma)")
     return places
 
 

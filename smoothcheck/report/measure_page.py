@@ -13,6 +13,8 @@ from smoothcheck.report import measure_figures as figures
 from smoothcheck.report import measure_words as words
 from smoothcheck.report.page import PALETTE, render, svg
 
+_SWEEP = "From the centre itself toward the average case."
+
 
 class Chart(NamedTuple):
     title: str
@@ -69,7 +71,9 @@ def _target_charts(problem: Problem, cells: Sequence[Cell], unit: str) -> Iterat
     at_size = f"At size {cells[-1].size:,}."
     if len({cell.sigma for cell in cells}) > 1:
         shades = figures.shades(len(by_size))
-        yield _chart("Cost against noise", _key(cells), figures.against_sigma, by_size, shades, unit)
+        yield _chart(
+            "Cost against noise", f"{_SWEEP} {_key(cells)}", figures.against_sigma, by_size, shades, unit
+        )
     if len(by_size) > 1:
         curves = _by_sigma(sorted(cells, key=lambda cell: cell.sigma))
         yield _chart("Cost against size", _key(cells), figures.against_size, *curves, unit, problem.unit)
@@ -86,7 +90,7 @@ def _side_by_side(measurement: Measurement, counted: str, unit: str) -> Iterator
     colours = list(itertools.islice(itertools.cycle(PALETTE), len(plan.targets)))
     if len(plan.sigmas) > 1 and (cells := measurement.select(size=plan.sizes[-1])):
         title = f"Cost against noise, at size {plan.sizes[-1]:,}"
-        yield _chart(title, _key(cells), figures.against_sigma, by_target(cells), colours, unit)
+        yield _chart(title, f"{_SWEEP} {_key(cells)}", figures.against_sigma, by_target(cells), colours, unit)
     if len(plan.sizes) > 1 and (cells := measurement.select(sigma=plan.sigmas[-1])):
         title = f"Cost against size, at sigma {words.sigma(plan.sigmas[-1])}"
         yield _chart(title, _key(cells), figures.against_size, by_target(cells), colours, unit, counted)
