@@ -99,7 +99,8 @@ class Box:
 
         sides = [(row, 1, row.high) for row in rows if row.high < math.inf]
         sides += [(row, -1, -row.low) for row in rows if row.low > -math.inf]
-        n, found = len(self.lower), []
+        found: list[Row] = []
+        n = len(self.lower)
         matrix = np.zeros((len(sides), n))
         for i, (row, sign, _) in enumerate(sides):
             matrix[i, list(row.entries)] = [float(sign * entry) for entry in row.entries.values()]
@@ -111,7 +112,7 @@ class Box:
                     return found
                 entries: dict[int, Fraction] = {}
                 total = Fraction(0)
-                for i in np.flatnonzero(result.ineqlin.marginals < 0):
+                for i in np.flatnonzero(result.ineqlin.marginals < 0).tolist():
                     weight = Fraction(-result.ineqlin.marginals[i]).limit_denominator(10**6)
                     row, sign, side = sides[i]
                     total += weight * side

@@ -22,10 +22,9 @@ _ORACLE_STATES = 320_000
 
 def optimum(instance: Instance) -> Ints | None:
     """An optimal point, or None if no point is feasible. Raises `Skip` if that takes too many states."""
+    A, b, c, upper = (instance[key] for key in ("A", "b", "c", "upper"))
     try:
-        return solve_checked(
-            *(instance[key] for key in ("A", "b", "c", "upper")), None, _ORACLE_STATES
-        ).answer
+        return solve_checked(A, b, c, upper, None, _ORACLE_STATES).answer
     except TooManyStates:
         raise Skip("too many states to check the answer") from None
 

@@ -112,10 +112,16 @@ def _degenerate(rng: Rng, n: int) -> Instance:
     return instance | {"b": 0 * instance["b"]} if rng.random() < 0.2 else instance
 
 
+def _few_solutions(rng: Rng, n: int) -> Instance:
+    """Many sums are reachable and few lead to b, so no state can be judged by its value."""
+    return _planted(rng, _between(rng, 1, 10 ** _pick(rng, 2, 3), (1, n)), _bounds(rng, n, 2))
+
+
 def _near_ties(rng: Rng, n: int) -> Instance:
-    instance = _dense(rng, n)
+    instance = (_dense if rng.random() < 0.5 else _one_row)(rng, n)
     level = rng.random(len(instance["b"])) @ instance["A"]
-    return instance | {"c": in_range(level + rng.normal(0, 10 ** (-1 - 4 * rng.random()), n))}
+    blur = np.abs(level).max() * 10 ** (-2 - 3 * rng.random())
+    return instance | {"c": in_range(level + rng.normal(0, blur, n))}
 
 
 def _wide_bounds(rng: Rng, n: int) -> Instance:
@@ -138,6 +144,7 @@ FAMILIES = (
     Family("tree", _tree, "rows in a binary tree: narrow, but in no linear order", range(1, 2001)),
     Family("flow", _flow, "flow conservation in a thin network, with a dependent row", range(1, 2001)),
     Family("one-row", _one_row, "a knapsack equation", range(1, 1001)),
+    Family("few-solutions", _few_solutions, "one row of large entries, seldom met", range(1, 17)),
     Family("parity", _parity, "a common factor: often feasible in reals only", range(1, 17)),
     Family(
         "degenerate", _degenerate, "zero, repeated and dependent rows and columns; zero bounds", range(1, 25)

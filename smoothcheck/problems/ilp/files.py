@@ -67,7 +67,7 @@ def _shifted(rows: list[Row], box: Box) -> list[Row]:
 
 def _standard(model: mps.Model) -> _Standard:
     require_size(*model.matrix.shape)
-    if continuous := np.flatnonzero(np.equal(model.integer, False)).tolist():
+    if continuous := np.flatnonzero(~np.asarray(model.integer)).tolist():
         raise InputError(f"{_named(model, continuous)} is continuous, but ilp takes only integer variables")
     n, gains = len(model.costs), model.costs if model.maximise else -model.costs
     rows, box = _rows(model), _box(model)

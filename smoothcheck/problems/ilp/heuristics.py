@@ -67,7 +67,7 @@ def _greedy_order(matrix: Ints, tableau: Ints, basic: Ints, penalty: Floats) -> 
             cost = -1 / max(waiting, 1) if opened[i] else 1.0 if position == 0 else 1e-3
             for j in range(n):
                 spread[j] += cost * (matrix[i, j] != 0)
-        best, least = np.int64(0), np.inf
+        best, least = 0, np.inf
         for j in range(n):
             score = 1e8 * changes[j] + 1e4 * penalty[j] + spread[j]
             if not placed[j] and score < least:

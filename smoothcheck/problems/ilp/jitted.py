@@ -84,7 +84,7 @@ def _multiples(left: Ints, column: Ints, upper: int, frame: Ints, target: int) -
     They are solved for, not tried, so a slack variable's wide range costs nothing.
     """
     choices = np.empty((len(left), 2), np.int64)
-    weight = _product(column, np.int64(0), frame)
+    weight = _product(column, 0, frame)
     scale, stride = (inverse(weight), PRIME) if weight else (0, 1)
     for state in range(len(left)):
         first, last = 0, upper
@@ -163,7 +163,7 @@ def _combine(
     With a stride, the right side is one column and a choice is its multiple; else it is a state.
     """
     (left_sums, left_values), (right_sums, right_values) = left, right
-    width, count = left_sums.shape[1], np.int64(0)
+    width, count = left_sums.shape[1], 0
     sums, values = np.empty((room + 1, width), np.int64), np.empty(room + 1, np.float64)
     origins, slots = np.empty((room + 1, 2), np.int64), np.zeros(_slot_count(room + 1), np.int64)
     for state in range(len(left_sums)):

@@ -71,7 +71,7 @@ def simplify(instance: Instance) -> Iterator[Instance]:
         rest = {key: np.delete(instance[key], j, -1) for key in ("A", "c", "upper")}
         for value in sorted({0, int(upper[j])} - {int(x[j])}):
             yield instance | rest | {"b": b - value * A[:, j]}
-    for j in np.flatnonzero(x):
+    for j in np.flatnonzero(x).tolist():
         for step in sorted({1, int(x[j])}, reverse=True):
             yield instance | {"b": b - step * A[:, j], "upper": upper - step * (np.arange(len(x)) == j)}
     for i, j in np.argwhere(A):

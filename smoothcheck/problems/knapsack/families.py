@@ -54,7 +54,7 @@ def _subset_sum(rng: Rng, n: int) -> Instance:
 
 def _powers_of_two(rng: Rng, n: int) -> Instance:
     """Every subset but the whole set fits."""
-    weights = 2.0 ** np.arange(1 - n, 1)
+    weights = 2 ** np.arange(1 - n, 1, dtype=np.float64)
     return _instance(rng, weights, weights, weights.sum() - weights[0] / 2)
 
 

@@ -93,7 +93,7 @@ def as_items(profits: Any, weights: Any, capacity: Any, method: str) -> Items:
         raise unknown("method", method, METHODS)
     gains, loads = _as_numbers("profits", profits, True), _as_numbers("weights", weights, False)
     same_length("weights", len(loads.rounded), "profits", len(gains.rounded))
-    if isinstance(capacity, numbers.Integral) and capacity >= _WHOLE_FLOATS:
+    if isinstance(capacity, numbers.Integral) and int(capacity) >= _WHOLE_FLOATS:
         whole = min(int(capacity), 2**1000)
         return Items(gains, loads, _split([whole])[0], float(whole))
     room = as_number("capacity", capacity, 0)

@@ -11,7 +11,7 @@ from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.knapsack import limbs, lists, pricing
 from smoothcheck.problems.knapsack.items import LIST_SHARE
-from smoothcheck.problems.knapsack.limbs import Field, inline
+from smoothcheck.problems.knapsack.limbs import FIRST, MINUS, Field, inline
 from smoothcheck.problems.knapsack.lists import BEST, CHANGE, ROOM, TAG_BITS, ZERO, Cut
 
 _USUAL_WIDTH = 5
@@ -44,7 +44,7 @@ def _set_room(
     for item in range(len(x)):
         if x[item]:
             limbs.store(spare, weight, parts[item])
-            limbs.add(room, room, spare, np.int64(-1), weight)
+            limbs.add(room, room, spare, MINUS, weight)
 
 
 @inner
@@ -72,7 +72,7 @@ def search(
 ) -> tuple[Ints, bool, int, int]:
     """Returns the best packing found, whether it is optimal, the states in all, and in the last list."""
     items, heaviest = _useful(profits, weights, room)
-    weight, total = limbs.field_for(weight_parts, items, np.int64(0))
+    weight, total = limbs.field_for(weight_parts, items, FIRST)
     profit, _ = limbs.field_for(profit_parts, items, weight.limbs)
     n, width = len(items), weight.limbs + profit.limbs + 1
     x, merged = np.zeros(len(profits), np.int64), np.empty(len(profits), np.int64)
@@ -98,7 +98,7 @@ def search(
         item, left = items[0 if bounded else stage], n - stage - 1
         if bounded:
             costs[0], items[0] = costs[left], items[left]
-            pricing.sift(costs, items, np.int64(0), left)
+            pricing.sift(costs, items, FIRST, left)
             cost = max(costs[0], 0.0)
             slope = 0.0 if paired else min(price, cost / heaviest)
             cut = Cut(price, cost, slope, 2.0**profit.exponent - doubt, removable, addable)
@@ -133,7 +133,7 @@ def table(levels: Ints, weight_parts: Floats, capacity: Floats, items: Ints) -> 
 
     For each sum it keeps the most room that a packing leaves.
     """
-    weight, total = limbs.field_for(weight_parts, items, np.int64(0))
+    weight, total = limbs.field_for(weight_parts, items, FIRST)
     x, cells, top = np.zeros(len(levels), np.int64), 1, 0
     for item in items:
         cells += levels[item]
@@ -148,7 +148,7 @@ def table(levels: Ints, weight_parts: Floats, capacity: Floats, items: Ints) -> 
         limbs.store(change, weight, weight_parts[items[row]])
         for level in range(top, -1, -1):
             higher = level + levels[items[row]]
-            limbs.add(trial, rooms[level], change, np.int64(-1), weight)
+            limbs.add(trial, rooms[level], change, MINUS, weight)
             if trial[0] >= 0 and limbs.compare(trial, rooms[higher], weight) > 0:
                 limbs.copy(rooms[higher], trial, weight.limbs)
                 taken[row, higher], top = True, max(top, higher)

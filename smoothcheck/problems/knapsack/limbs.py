@@ -5,7 +5,7 @@ others hold 61 bits. Most whole-number data needs one limb, and most floats two.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -16,7 +16,10 @@ BITS = 61
 _BASE = float(1 << BITS)
 _MASK = (1 << BITS) - 1
 
-inline = kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+FIRST, PLUS, MINUS = cast(list[int], list(np.array([0, 1, -1])))
+"""As NumPy's integers, because numba compiles a function anew for each of Python's that it is passed."""
+
+inline = kernel(cache=False, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 """For steps that allocate nothing. Counting references to their arrays would cost more than their work."""
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from smoothcheck.core.jit import inner
 from smoothcheck.core.types import Ints
 from smoothcheck.problems.knapsack import limbs
-from smoothcheck.problems.knapsack.limbs import Field, inline
+from smoothcheck.problems.knapsack.limbs import MINUS, PLUS, Field, inline
 from smoothcheck.problems.knapsack.pricing import ROUNDING
 
 TAG_BITS = 32
@@ -61,12 +61,12 @@ def best_pair(
     limbs.add(goal, best, change, -sign, profit)
     state, found = len(states) - 1, (-1, -1)
     for other in range(len(others)):
-        limbs.add(trial, goal, others[other], np.int64(-1), weight)
+        limbs.add(trial, goal, others[other], MINUS, weight)
         while state >= 0 and limbs.compare(states[state], trial, weight) > 0:
             state -= 1
         if state < 0:
             break
-        limbs.add(trial, states[state], others[other], np.int64(1), profit)
+        limbs.add(trial, states[state], others[other], PLUS, profit)
         if limbs.compare(trial, goal, profit) > 0:
             limbs.add(best, trial, change, sign, profit)
             limbs.add(goal, best, change, -sign, profit)
