@@ -51,14 +51,21 @@ def with_fast_tsp(matrix, budget):
 
 
 def least_budget(points, matrix, goal):
-    """fast-tsp runs until its budget is spent. Finds the least, within 10%, that ever reaches the goal."""
-    budget = 1e-6 * len(points)
-    while budget < LONGEST_BUDGET:
-        tries = 5 if budget < 0.02 else 1  # Its clock is the wall's, which other processes disturb.
-        if any(length(points, with_fast_tsp(matrix, budget)) <= goal for _ in range(tries)):
-            return budget
-        budget *= 1.1
-    return None
+    """fast-tsp runs until its budget is spent. Finds the least, within 5%, that reaches the goal."""
+
+    def reaches(budget):
+        tries = 7 if budget < 0.02 else 1  # Its clock is the wall's, which other processes disturb.
+        return any(length(points, with_fast_tsp(matrix, budget)) <= goal for _ in range(tries))
+
+    low = high = 1e-6 * len(points)
+    while not reaches(high):
+        if high >= LONGEST_BUDGET:
+            return None
+        low, high = high, min(2 * high, LONGEST_BUDGET)
+    while high > 1.05 * low:
+        middle = (low * high) ** 0.5
+        low, high = (low, middle) if reaches(middle) else (middle, high)
+    return high
 
 
 def is_permutation(ours, theirs):

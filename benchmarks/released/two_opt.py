@@ -3,9 +3,13 @@
 from py2opt.solver import Solver
 from python_tsp.heuristics import solve_tsp_local_search
 
+from smoothcheck import Skip
+
 
 def py2opt(distances, tour):
-    """Faulty in 1.4.2: it never tries the closing edge."""
+    """Faulty in 1.4.2: it never tries the closing edge. It also divides by lengths that it rounds to 0.00."""
+    if distances.max() < 0.01:
+        raise Skip
     return Solver(distances.tolist(), tour.tolist()).two_opt(improvement_threshold=0)[0]
 
 
