@@ -1,5 +1,7 @@
 """The shared regression designs with a lam for each, and the cases that are particular to the LASSO."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from smoothcheck.core import designs
@@ -68,6 +70,10 @@ def _long_path(rng: Rng, size: int) -> Instance:
     return _instance(X, np.ones(size), last_kink / size)
 
 
+_TWO_OR_MORE = range(2, 2**31)
+"""The sizes of the families that can make lam tiny. The shrinker swaps a finding for any smaller failing
+instance, so on one column they would replace a fault on two tied columns by one of absolute tolerances."""
+
 FAMILIES = [
     Family(
         "identity",
@@ -76,9 +82,19 @@ FAMILIES = [
         range(1, 6),
         verbatim=True,
     ),
-    *designs.families(_with_lam),
-    Family("tiny-lam", _tiny_lam, "Any design, with lam 1e-3 to 1e-10 of the least that gives h = 0."),
-    Family("threshold", _threshold, "Any design, with lam at or near the least that gives h = 0."),
+    *(
+        replace(family, sizes=_TWO_OR_MORE) if family.name in ("unscaled", "tiny-or-huge") else family
+        for family in designs.families(_with_lam)
+    ),
+    Family(
+        "tiny-lam",
+        _tiny_lam,
+        "Any design, with lam 1e-3 to 1e-10 of the least that gives h = 0.",
+        _TWO_OR_MORE,
+    ),
+    Family(
+        "threshold", _threshold, "Any design, with lam at or near the least that gives h = 0.", _TWO_OR_MORE
+    ),
     Family("screening", _screening, "Suppressors at a large lam, where unsafe screening rules drop them."),
     Family(
         "long-path",
