@@ -31,7 +31,7 @@ def with_daqp(A, b, c):
     import daqp
 
     lower, kinds, costs = np.full(len(b), -1e30), np.zeros(len(b), np.intc), -c
-    return lambda: c @ daqp.solve(None, costs, A, b, lower, kinds, eps_prox=1.0, iter_limit=10**6)[0]
+    return lambda: c @ daqp.solve(None, costs, A, b, lower, kinds)[0]
 
 
 def with_highs(A, b, c):

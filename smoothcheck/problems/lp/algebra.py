@@ -1,8 +1,8 @@
 """The dense linear algebra under the jitted solvers.
 
 A basis' inverse is kept as `edges`: row k is column k of the inverse, the direction that raises basis
-row k by one and keeps the others as they are. Sums may be taken in any order, which lets them use
-vector instructions. No sign is decided here, and the bounds in `proof` hold for every order.
+row k by one and keeps the others as they are. Sums are taken several lanes at a time. No sign is
+decided here, and the bounds in `proof` hold for every order of summation.
 """
 
 import math
@@ -11,6 +11,7 @@ import numpy as np
 
 from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
+from smoothcheck.problems.lp.lanes import add_product, load, repeat, store, total, totals, width, zeros
 from smoothcheck.problems.lp.solution import PINNED
 
 OPTIMAL, INFEASIBLE, UNBOUNDED, CAPPED, LOST = range(5)
@@ -21,72 +22,100 @@ FEASIBLE = 1e-11
 PIVOT = 1e-9
 """A smaller cosine between a row and an edge is taken for rounding."""
 
-in_any_order = kernel(fastmath={"reassoc", "contract"}, cache=False, no_cpython_wrapper=True)
+leaf = kernel(cache=False, no_cpython_wrapper=True, _nrt=False)
+"""For a helper that allocates nothing. It counts no references, so it compiles and runs quicker."""
 
 
-@in_any_order
+@leaf
 def dot(matrix: Floats, row: int, vector: Floats) -> float:
-    total = 0.0
-    for j in range(len(vector)):
-        total += matrix[row, j] * vector[j]
-    return total
+    d, step, sums = len(vector), width(vector), zeros(vector)
+    for block in range(d // step):
+        sums = add_product(sums, load(matrix, (row, step * block)), load(vector, (step * block,)))
+    value = total(sums)
+    for rest in range(d % step):
+        value += matrix[row, d - 1 - rest] * vector[d - 1 - rest]
+    return value
 
 
-@in_any_order
+@leaf
 def norm(vector: Floats) -> float:
-    total = 0.0
-    for j in range(len(vector)):
-        total += vector[j] * vector[j]
-    return math.sqrt(total)
+    d, step, sums = len(vector), width(vector), zeros(vector)
+    for block in range(d // step):
+        entries = load(vector, (step * block,))
+        sums = add_product(sums, entries, entries)
+    value = total(sums)
+    for rest in range(d % step):
+        value += vector[d - 1 - rest] * vector[d - 1 - rest]
+    return math.sqrt(value)
 
 
-@in_any_order
+@leaf
 def products(matrix: Floats, rows: Ints, count: int, vector: Floats, out: Floats) -> None:
     """out[i] = matrix[rows[i]] . vector for i < count. Four rows at a time share each load of the vector."""
-    for i in range(0, count - 3, 4):
+    d, step = len(vector), width(vector)
+    for group in range(count // 4):
+        i = 4 * group
         p, q, r, s = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
-        first = second = third = fourth = 0.0
-        for j in range(len(vector)):
-            first += matrix[p, j] * vector[j]
-            second += matrix[q, j] * vector[j]
-            third += matrix[r, j] * vector[j]
-            fourth += matrix[s, j] * vector[j]
-        out[i], out[i + 1], out[i + 2], out[i + 3] = first, second, third, fourth
-    for i in range(count - count % 4, count):
-        out[i] = dot(matrix, rows[i], vector)
+        first = second = third = fourth = zeros(vector)
+        for block in range(d // step):
+            j = step * block
+            entries = load(vector, (j,))
+            first = add_product(first, load(matrix, (p, j)), entries)
+            second = add_product(second, load(matrix, (q, j)), entries)
+            third = add_product(third, load(matrix, (r, j)), entries)
+            fourth = add_product(fourth, load(matrix, (s, j)), entries)
+        store(out, (i,), totals(first, second, third, fourth))
+        for rest in range(d % step):
+            j = d - 1 - rest
+            out[i] += matrix[p, j] * vector[j]
+            out[i + 1] += matrix[q, j] * vector[j]
+            out[i + 2] += matrix[r, j] * vector[j]
+            out[i + 3] += matrix[s, j] * vector[j]
+    for rest in range(count % 4):
+        out[count - 1 - rest] = dot(matrix, rows[count - 1 - rest], vector)
 
 
-@in_any_order
+@leaf
 def combine(weights: Floats, matrix: Floats, out: Floats) -> None:
     """out = weights @ matrix."""
-    for j in range(len(out)):
+    d, step = len(out), width(out)
+    for j in range(d):
         out[j] = 0.0
     for k in range(len(weights)):
         weight = weights[k]
         if weight != 0:
-            for j in range(len(out)):
-                out[j] += weight * matrix[k, j]
+            for block in range(d // step):
+                j = step * block
+                store(out, (j,), add_product(load(out, (j,)), repeat(weight), load(matrix, (k, j))))
+            for rest in range(d % step):
+                out[d - 1 - rest] += weight * matrix[k, d - 1 - rest]
 
 
-@in_any_order
+@leaf
 def exchange(edges: Floats, rates: Floats, position: int, edge: Floats) -> None:
     """Puts the row with these rates along the edges at `position`. Its own new edge is left in `edge`."""
-    scale = 1 / rates[position]
-    for j in range(len(edge)):
+    d, step, scale = len(edge), width(edge), 1 / rates[position]
+    for j in range(d):
         edge[j] = edges[position, j] * scale
-    for k in range(len(edge)):
-        rate = rates[k]
+    for k in range(d):
+        rate = -rates[k]
         if rate != 0:
-            for j in range(len(edge)):
-                edges[k, j] -= rate * edge[j]
-    for j in range(len(edge)):
+            for block in range(d // step):
+                j = step * block
+                store(edges, (k, j), add_product(load(edges, (k, j)), repeat(rate), load(edge, (j,))))
+            for rest in range(d % step):
+                edges[k, d - 1 - rest] += rate * edge[d - 1 - rest]
+    for j in range(d):
         edges[position, j] = edge[j]
 
 
 @inner
 def floats(count: int) -> Floats:
     """Zeros. Each distinct NumPy call in a kernel takes long to compile, so all vectors come from here."""
-    return np.zeros(count)
+    out = np.empty(count, np.float64)
+    for i in range(count):
+        out[i] = 0.0
+    return out
 
 
 @inner
@@ -127,7 +156,7 @@ def invert(A: Floats, basis: Ints, edges: Floats) -> bool:
                     best, largest = j, abs(rates[j])
             if best < 0:
                 return False
-            exchange(edges, rates, best, edge)
+            exchange(edges, rates, np.int64(best), edge)
             owner[best] = k
     for k in range(d):
         while owner[k] != k:
@@ -138,7 +167,7 @@ def invert(A: Floats, basis: Ints, edges: Floats) -> bool:
     return True
 
 
-@kernel
+@kernel(_nrt=False)
 def balance(A: Floats, sizes: Floats, scales: Floats) -> bool:
     """Finds each row's largest entry, and powers of two that bring small columns level with the rest.
 

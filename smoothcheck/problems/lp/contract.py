@@ -27,6 +27,7 @@ CHECKS = {
 }
 _WORST_CONDITION = 1e6
 _ROUNDING = 2.0**-40
+_ORACLE_RULE = "steepest"  # It shares its kernels with `shadow`, so `fuzz` has less to compile.
 _ORACLE_WORK = 1e8
 _ORACLE_PIVOTS = 20_000
 
@@ -42,7 +43,7 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
     else:
         status, x = "optimal", answers.vector(answer, len(c))
         error = 0.0 if "infeasible-point" in setting.skip else _check_rows(A, b, x, tol)
-    truth, proved = propose(A, b, c, _ORACLE_PIVOTS)
+    truth, proved = propose(A, b, c, _ORACLE_RULE, _ORACLE_PIVOTS)
     shortfall = _shortfall(c, x, truth)
     if truth.status != status or not shortfall <= tol or (not proved and _small_and_whole(A, b, c)):
         truth = _decided(A, b, c, truth, proved)
@@ -108,7 +109,7 @@ def _decided(A: Floats, b: Floats, c: Floats, proposed: Solution, proved: bool) 
 
 
 def _status_of(A: Floats, b: Floats, c: Floats) -> Solution:
-    solution, proved = propose(A, b, c, _ORACLE_PIVOTS)
+    solution, proved = propose(A, b, c, _ORACLE_RULE, _ORACLE_PIVOTS)
     return solution if proved else _decided(A, b, c, solution, proved)
 
 

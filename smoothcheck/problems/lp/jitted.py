@@ -6,7 +6,7 @@ The kernels only propose a basis. `proof` or `exact` decides whether it is right
 import math
 from typing import NamedTuple
 
-from smoothcheck.core.jit import inner, kernel, poll
+from smoothcheck.core.jit import kernel, poll
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.lp.algebra import (
     CAPPED,
@@ -19,6 +19,7 @@ from smoothcheck.problems.lp.algebra import (
     exchange,
     floats,
     indices,
+    leaf,
     norm,
     products,
     row_norms,
@@ -30,6 +31,8 @@ NEAREST = len(RULES)
 """Not a rule for optimising: it frees each variable in turn and slides to the nearest row."""
 
 _FLAT = 1e-11  # A smaller cosine between c and an edge is taken for rounding.
+_BATCH = 24  # Rows that are read together, and stay in the cache for their second product.
+_FAR = 1e308
 _TIE = 1e-10  # Scores this close are equal.
 
 
@@ -43,9 +46,13 @@ class Rows(NamedTuple):
     """The rows that the present edge approaches; `step` and `rate` go with them."""
     step: Floats
     rate: Floats
+    batch: Ints
+    """The rows being read; `heights` and `speeds` are their products with the vertex and the edge."""
+    heights: Floats
+    speeds: Floats
 
 
-@inner
+@leaf
 def _leaving(rule: int, c: Floats, u: Floats, scales: Floats, basis: Ints, edges: Floats) -> int:
     """The position that the rule gives up; -1 at an optimum."""
     best, best_score, flat = -1, 0.0, _FLAT * norm(c)
@@ -73,7 +80,7 @@ def _leaving(rule: int, c: Floats, u: Floats, scales: Floats, basis: Ints, edges
     return best
 
 
-@inner
+@leaf
 def _first_met(
     A: Floats, b: Floats, x: Floats, edge: Floats, path: float, both_ways: bool, rows: Rows
 ) -> int:
@@ -81,16 +88,25 @@ def _first_met(
 
     A row at distance s cannot be met until the path has grown by s, so most rows are never read.
     """
-    reach, count, margin = math.inf, 0, FEASIBLE * norm(x)
-    norms, clear_until, ahead, step, rate = rows
-    for i in range(len(b)):
-        if clear_until[i] < math.inf and clear_until[i] <= (path + reach) * (1 + PIVOT) + margin:
-            distance, speed = (b[i] - dot(A, i, x)) / norms[i], dot(A, i, edge) / norms[i]
+    norms, clear_until, ahead, step, rate, batch, heights, speeds = rows
+    reach, count, scanned, margin = math.inf, 0, 0, FEASIBLE * norm(x)
+    while scanned < len(b):
+        horizon, size = (path + reach) * (1 + PIVOT) + margin, 0
+        horizon = horizon if horizon < _FAR else _FAR
+        while scanned < len(b) and size < len(batch):
+            batch[size] = scanned
+            size += clear_until[scanned] <= horizon
+            scanned += 1
+        products(A, batch, size, x, heights)
+        products(A, batch, size, edge, speeds)
+        for m in range(size):
+            i = batch[m]
+            distance, speed = (b[i] - heights[m]) / norms[i], speeds[m] / norms[i]
             if both_ways:
                 distance, speed = abs(distance), abs(speed)
             distance = distance if distance > 0 else 0.0
             clear_until[i] = path + distance
-            if speed > PIVOT and distance <= reach * speed:
+            if (distance <= reach * speed) & (speed > PIVOT):
                 ahead[count], step[count], rate[count] = i, distance / speed, speed * norms[i]
                 count += 1
                 furthest = (distance * (1 + FEASIBLE) + margin) / speed
@@ -103,7 +119,7 @@ def _first_met(
     return tied
 
 
-@inner
+@leaf
 def _break_tie(A: Floats, nudge: Floats, drift: Floats, goal: int, tied: int, rows: Rows) -> int:
     """The tied row that comes first when b moves by an infinitesimal `nudge`, and x by `drift`."""
     best, least = rows.ahead[0], math.inf
@@ -117,7 +133,7 @@ def _break_tie(A: Floats, nudge: Floats, drift: Floats, goal: int, tied: int, ro
     return best
 
 
-@inner
+@leaf
 def _solve(values: Floats, basis: Ints, edges: Floats, sides: Floats, out: Floats) -> None:
     """The point at which each basis row takes its entry of `values`."""
     for k in range(len(basis)):
@@ -125,7 +141,7 @@ def _solve(values: Floats, basis: Ints, edges: Floats, sides: Floats, out: Float
     combine(sides, edges, out)
 
 
-@inner
+@leaf
 def _advance(x: Floats, before: Floats) -> float:
     """The distance from `before` to x, which then takes its place."""
     total = 0.0
@@ -158,7 +174,16 @@ def walk(
     row `goal` wins every tie, and `trail` receives the first vertices.
     """
     n, d = A.shape
-    rows = Rows(row_norms(A), floats(n), indices(n), floats(n), floats(n))
+    rows = Rows(
+        row_norms(A),
+        floats(n),
+        indices(n),
+        floats(n),
+        floats(n),
+        indices(_BATCH),
+        floats(_BATCH),
+        floats(_BATCH),
+    )
     every, before, edge, rates, drift = indices(d), floats(d), floats(d), floats(d), floats(d)
     for row in basis:
         if row != PINNED:
@@ -191,3 +216,44 @@ def walk(
         elif rule != NEAREST:
             return UNBOUNDED, k, steps
         steps += 1
+
+
+@kernel(_nrt=False)
+def draw_for(A: Floats, sizes: Floats, draws: Floats, basis: Ints, u: Floats, nudge: Floats) -> None:
+    """A random objective u for which the basis is optimal, and a random move of the other rows."""
+    for i in range(len(nudge)):
+        nudge[i] = draws[1, i] * sizes[i]
+    for j in range(len(u)):
+        u[j] = 0.0
+    for row in basis:
+        if row != PINNED:
+            nudge[row] = 0.0
+            for j in range(len(u)):
+                u[j] += draws[0, row] / sizes[row] * A[row, j]
+
+
+@kernel(_nrt=False)
+def relax(A: Floats, b: Floats, sizes: Floats, basis: Ints, x: Floats, lifted: Floats, sides: Floats) -> int:
+    """Writes Phase I's program, and returns the most violated row; or -1 at once if x is feasible.
+
+    `lifted` starts as zeros. Its last column relaxes the rows outside the basis by t; its last row is t >= 0.
+    """
+    n, d = A.shape
+    first, worst = -1, FEASIBLE * norm(x)
+    for i in range(n):
+        excess = (dot(A, i, x) - b[i]) / sizes[i]
+        if excess > worst * (1 + _TIE):
+            first, worst = i, excess
+    for row in basis:
+        if row == first:  # The basis is too ill-conditioned to tell.
+            return -1
+    if first >= 0:
+        for i in range(n):
+            for j in range(d):
+                lifted[i, j] = A[i, j]
+            lifted[i, d], sides[i] = -sizes[i], b[i]
+        for row in basis:
+            if row != PINNED:
+                lifted[row, d] = 0.0
+        lifted[n, d], sides[n] = -1.0, 0.0
+    return first

@@ -7,8 +7,10 @@ import numpy as np
 
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.lp import dual, jitted
-from smoothcheck.problems.lp.algebra import CAPPED, FEASIBLE, INFEASIBLE, LOST, OPTIMAL, balance, invert
+from smoothcheck.problems.lp.algebra import CAPPED, INFEASIBLE, LOST, OPTIMAL, balance, invert
 from smoothcheck.problems.lp.solution import PINNED, RULES, lots
+
+_NO_TRAIL, _ONE = np.empty((0, 0)), np.ones(1)
 
 
 @dataclass(slots=True)
@@ -41,6 +43,9 @@ class Program:
         rescaled = balance(A, sizes, scales)
         return cls(A * scales if rescaled else A, b, sizes, scales, rescaled)
 
+    def costs(self, c: Floats) -> Floats:
+        return c * self.scales if self.rescaled else c
+
     def unscaled(self, state: Proposal) -> Proposal:
         if self.rescaled:
             state.edges *= self.scales
@@ -60,7 +65,7 @@ def by_dual(A: Floats, b: Floats, c: Floats, limit: int) -> Proposal:
 def polished(A: Floats, b: Floats, c: Floats, limit: int, state: Proposal) -> Proposal:
     """A second try: balanced columns, a fresh inverse, and primal pivots to undo the shifts of c."""
     program = Program.balanced(A, b)
-    costs = c * program.scales
+    costs = program.costs(c)
     if program.rescaled:
         state = by_dual(program.A, b, costs, limit)
     if state.ending != CAPPED and not invert(program.A, state.basis, state.edges):
@@ -75,52 +80,45 @@ def by_rule(
 ) -> Proposal:
     """The primal simplex method with one of the textbook rules in both phases."""
     program, draws, code, d = Program.balanced(A, b), lots(seed, len(b)), RULES.index(rule), len(c)
-    state, x = Proposal(np.full(d, PINNED), np.eye(d)), np.empty(d)
-    nudge = draws[1, :-1] * program.sizes
+    state, x = Proposal(np.empty(d, np.int64), np.empty((d, d))), np.empty(d)
+    state.basis.fill(PINNED)
+    invert(A, state.basis, state.edges)
     jitted.walk(
-        program.A, b, c, c, nudge, program.scales, jitted.NEAREST, -1, d, state.basis, state.edges, x,
-        np.empty((0, d)),
+        program.A, b, c, c, draws[1, :-1] * program.sizes, program.scales, jitted.NEAREST, -1, d,
+        state.basis, state.edges, x, _NO_TRAIL,
     )  # fmt: skip
     _phase_one(program, state, code, x, draws, limit)
     if state.ending != OPTIMAL:
         return program.unscaled(state)
     u = None
     if start is not None:
-        _walk(program, state, code, start * program.scales, draws, limit)
+        _walk(program, state, code, program.costs(start), draws, limit)
         if state.ending == OPTIMAL:
-            u, state.steps = start * program.scales, 0
-    _walk(program, state, code, c * program.scales, draws, limit, u, trail=trail)
+            u, state.steps = program.costs(start), 0
+    _walk(program, state, code, program.costs(c), draws, limit, u, trail=trail)
     return program.unscaled(state)
 
 
 def _phase_one(program: Program, state: Proposal, rule: int, x: Floats, draws: Floats, limit: int) -> None:
     """Relaxes the rows outside the basis by t >= 0 and minimises t, unless x is feasible already."""
-    A, b, (n, d) = program.A, program.b, program.A.shape
-    relaxation = program.sizes.copy()
-    excess = (A @ x - b) / relaxation
-    tight = state.basis[state.basis != PINNED]
-    excess[tight] = relaxation[tight] = 0
-    if not (worst := excess.max(initial=0)) > FEASIBLE * math.sqrt(x @ x):
+    n, d = program.A.shape
+    lifted, sides = np.zeros((n + 1, d + 1)), np.empty(n + 1)
+    if (first := jitted.relax(program.A, program.b, program.sizes, state.basis, x, lifted, sides)) < 0:
         return
-    lifted = np.zeros((n + 1, d + 1))
-    lifted[:n, :d], lifted[:n, d], lifted[n, d] = A, -relaxation, -1
-    relaxed = Program(
-        lifted, np.append(b, 0.0), np.append(program.sizes, 1.0), np.append(program.scales, 1.0)
-    )
-    first = np.argmax(excess >= worst * (1 - FEASIBLE))
-    aside = Proposal(np.append(state.basis, first), np.empty((d + 1, d + 1)), LOST)
+    sizes, scales = np.concatenate((program.sizes, _ONE)), np.concatenate((program.scales, _ONE))
+    aside = Proposal(np.array([*state.basis.tolist(), first], np.int64), np.empty((d + 1, d + 1)), LOST)
     if invert(lifted, aside.basis, aside.edges):
-        _walk(relaxed, aside, rule, lifted[n], draws, limit, goal=n)
+        _walk(Program(lifted, sides, sizes, scales), aside, rule, lifted[n], draws, limit, goal=n)
     state.steps, state.ending = aside.steps, CAPPED if aside.ending == CAPPED else LOST
     if aside.ending != OPTIMAL:
         return
-    # Without the row t >= 0, the basis is a vertex. If t stayed positive, its multipliers are a Farkas
-    # vector: any row that has one is violated at the vertex of the others.
-    weights = np.where(aside.basis == PINNED, -1, -aside.edges[:, d] * relaxed.sizes[aside.basis])
-    dropped = np.argmax(aside.basis == n if n in aside.basis else weights)
-    state.index, aside.basis[dropped] = int(aside.basis[dropped]), aside.basis[d]
+    if n in (rows := aside.basis.tolist()):
+        dropped = rows.index(n)
+    else:  # The multipliers are a Farkas vector: a row that has one is violated at the others' vertex.
+        dropped = np.argmax(np.where(aside.basis == PINNED, -1, -aside.edges[:, d] * sizes[aside.basis]))
+    state.index, aside.basis[dropped] = rows[dropped], rows[d]
     state.basis = aside.basis[:d]
-    if invert(A, state.basis, state.edges):
+    if invert(program.A, state.basis, state.edges):
         state.ending = OPTIMAL if state.index == n else INFEASIBLE
 
 
@@ -137,12 +135,11 @@ def _walk(
 ) -> None:
     """Pivots from a feasible basis to the end, in stretches between which the inverse is renewed."""
     A, (n, d) = program.A, program.A.shape
-    tight = state.basis[state.basis != PINNED]
-    if u is None:
-        u = (draws[0, tight] / program.sizes[tight]) @ A[tight]
-    nudge = np.zeros(n) if rule == jitted.BLAND else draws[1, :n] * program.sizes
-    nudge[tight] = 0
-    x, vertices, first = np.empty(d), np.empty((trail, d)), state.steps
+    drawn, nudge, x = np.empty(d), np.empty(n), np.empty(d)
+    jitted.draw_for(A, program.sizes, draws, state.basis, drawn, nudge)
+    if rule == jitted.BLAND:
+        nudge.fill(0)
+    u, vertices, first = drawn if u is None else u, np.empty((trail, d)), state.steps
     best, improved = -math.inf, first
     while True:
         state.ending, state.index, steps = jitted.walk(

@@ -1,9 +1,9 @@
 """Proves in floats what a basis says about the exact program, or declines to.
 
 Nothing that a solver computed is trusted. With X the proposed inverse of the basis B, a bound below
-1/2 on I - B X turns residuals into bounds on the errors of the vertex and the multipliers (as in
-Rump, "Verification methods"). A sign is proved when it is clear of its error. A zero cannot be, except
-on whole data: there each quantity is a multiple of 1/det(B), so one that is small enough is zero.
+1/2 on I - B X turns residuals into bounds on the errors of the vertex and the multipliers.
+A sign is proved when it is clear of its error. A zero cannot be, except on whole data: there each
+quantity is a multiple of 1/det(B), so one that is small enough is zero.
 """
 
 import math
@@ -17,7 +17,7 @@ from smoothcheck.problems.lp.algebra import (
     combine,
     dot,
     floats,
-    in_any_order,
+    leaf,
     indices,
     norm,
     products,
@@ -44,7 +44,7 @@ class System(NamedTuple):
     """Every exact quantity is zero or larger than this."""
 
 
-@in_any_order
+@kernel(fastmath={"reassoc"}, cache=False, no_cpython_wrapper=True, _nrt=False)
 def _enclose(matrix: Floats, row: int, x: Floats, error: Floats) -> tuple[float, float]:
     """The row's product with x, and how much that can change when each x[j] is off by error[j]."""
     value = doubt = 0.0
@@ -54,7 +54,7 @@ def _enclose(matrix: Floats, row: int, x: Floats, error: Floats) -> tuple[float,
     return value, doubt
 
 
-@inner
+@leaf
 def _whole(values: Floats) -> bool:
     for value in values:  # noqa: SIM110 - numba has no generator expressions.
         if value != math.floor(value):
@@ -68,7 +68,9 @@ def _system(A: Floats, b: Floats, c: Floats, basis: Ints, edges: Floats, matrix:
     norms, spread = floats(d), floats(d)
     whole = _whole(c) and _whole(b)
     for i in range(len(b)):
-        whole = whole and _whole(A[i])
+        if not whole:
+            break
+        whole = _whole(A[i])
     grain = 0.5 if whole else 0.0
     for k in range(d):
         for j in range(d):
@@ -94,7 +96,7 @@ def _inverse_is_close(system: System) -> bool:
     return True
 
 
-@inner
+@leaf
 def _weighted(values: Floats, weights: Floats) -> float:
     total = 0.0
     for j in range(len(values)):
@@ -143,7 +145,7 @@ def _rows_hold(A: Floats, b: Floats, basis: Ints, x: Floats, error: Floats, grai
 
 @inner
 def _in_cone(system: System, basis: Ints, target: Floats, multipliers: Floats) -> bool:
-    """Writes the target as a combination of the basis rows. Whether it is a non-negative one, without pins."""
+    """Writes the target as a combination of the basis rows. Whether it is non-negative, without pins."""
     matrix, edges, norms, spread, rounding, grain = system
     d = len(basis)
     y, residual = floats(d), floats(d)

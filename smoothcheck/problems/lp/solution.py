@@ -1,5 +1,6 @@
 """What every LP solver here takes and returns."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,6 +78,7 @@ def checked_start(start: ArrayLike | None, columns: int, method: str) -> Floats 
     return start
 
 
+@functools.lru_cache(maxsize=8)  # Seeding a generator takes as long as solving a small program.
 def lots(seed: int, rows: int) -> Floats:
     """All that a seed decides: for each row, and Phase I's extra one, two numbers in [1, 2).
 

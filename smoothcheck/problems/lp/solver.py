@@ -33,22 +33,20 @@ def solve(
     `start` is the shadow rule's first objective: steps are then counted from its optimum. `trail`
     keeps that many of the vertices that a textbook rule visits in Phase II.
     """
-    A, b, c = checked(A, b, c, method)
+    (A, b, c), u = checked(A, b, c, method), None
     # Defaults need no checking, which counts on programs that take microseconds.
     if tol or seed or trail or start is not None or max_pivots is not MAX_PIVOTS:
-        start, tol = checked_start(start, len(c), method), as_number("tol", tol, 0, 1e-3)
+        u, tol = checked_start(start, len(c), method), as_number("tol", tol, 0, 1e-3)
         seed, max_pivots = as_count("seed", seed), as_count("max_pivots", max_pivots)
         trail = as_count("trail", trail, 0, _MAX_TRAIL)
     if method == "dual":
-        solution, proved = propose(A, b, c, max_pivots)
+        solution, proved = _propose_by_dual(A, b, c, max_pivots)
     elif method == "perceptron":
         from smoothcheck.problems import perceptron
 
         return _in_floats(halfspace.maximise(A, b, c, perceptron.solve, max_pivots))
     else:
-        with np.errstate(all="ignore"):  # What overflows is not proved, and is left to exact arithmetic.
-            state = phases.by_rule(A, b, c, method, seed, start, max_pivots, trail)  # type: ignore[arg-type]
-        solution, proved = _examined(A, b, c, state)
+        solution, proved = propose(A, b, c, method, max_pivots, seed, u, trail)
     if proved or (solution.status == "undecided" and solution.steps == max_pivots):
         return solution
     with np.errstate(all="ignore"):
@@ -61,8 +59,22 @@ def solve(
     return solution
 
 
-def propose(A: Floats, b: Floats, c: Floats, limit: int = MAX_PIVOTS) -> tuple[Solution, bool]:
-    """The dual method's solution in floats alone, and whether its status is proved."""
+def propose(
+    A: Floats,
+    b: Floats,
+    c: Floats,
+    rule: str,
+    limit: int,
+    seed: int = 0,
+    start: Floats | None = None,
+    trail: int = 0,
+) -> tuple[Solution, bool]:
+    """A textbook rule's solution in floats alone, and whether its status is proved."""
+    with np.errstate(all="ignore"):  # What overflows is not proved, and is left to exact arithmetic.
+        return _examined(A, b, c, phases.by_rule(A, b, c, rule, seed, start, limit, trail))
+
+
+def _propose_by_dual(A: Floats, b: Floats, c: Floats, limit: int) -> tuple[Solution, bool]:
     state = phases.by_dual(A, b, c, limit)
     solution, proved = _examined(A, b, c, state)
     if proved or state.ending == CAPPED:
