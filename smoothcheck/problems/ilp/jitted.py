@@ -73,7 +73,8 @@ def _product(sums: Ints, state: int, frame: Ints) -> int:
     """A state's product with the normal."""
     total = 0
     for k in range(sums.shape[1]):
-        total = (total + sums[state, k] % PRIME * frame[2, k]) % PRIME
+        if frame[2, k]:
+            total = (total + sums[state, k] % PRIME * frame[2, k]) % PRIME
     return total
 
 
@@ -92,7 +93,7 @@ def _multiples(left: Ints, column: Ints, upper: int, frame: Ints, target: int) -
             entry, least, most = column[0, k], frame[0, k] - left[state, k], frame[1, k] - left[state, k]
             if entry < 0:
                 entry, least, most = -entry, -most, -least
-            if entry:
+            if entry and (least > 0 or most < entry * upper):
                 first, last = max(first, -(-least // entry)), min(last, most // entry)
         missing = (target - _product(left, state, frame)) % PRIME
         if weight:

@@ -35,17 +35,22 @@ class Knapsack(NamedTuple):
     capacity: Any
 
 
+def _is_damaged(count: str, capacity: str) -> bool:
+    """Whether two cells are more like a spoilt first line than like a title, such as "Instance 5"."""
+    return is_number(count) or (is_number(capacity) and (is_missing(count) or not count.isalpha()))
+
+
 def _data_records(source: Source) -> list[Record]:
-    """The rows without their empty margins. Text is passed over above the first row and right below it."""
+    """The rows without empty cells. Text is passed over above the first row and right below it."""
     records: list[Record] = []
     for record in source.records():
-        cells = record.cells[next(i for i, cell in enumerate(record.cells) if cell) : record.extent]
+        cells = [cell for cell in record.cells if cell]
         if len(records) == 1 and not any(is_number(cell) or is_missing(cell) for cell in cells):
             if _WEIGHT_FIRST.fullmatch(" ".join(cells)):
                 raise source.error(record.line, "the columns must be the profit, then the weight: swap them")
         elif records or all(map(is_number, cells)):
             records.append(Record(record.line, cells))
-        elif len(cells) == 2 and is_number(cells[0]):
+        elif len(cells) == 2 and _is_damaged(*cells):
             raise source.error(
                 record.line, f"expected {_HEAD}; if this is a title, pass --set skip={record.line}"
             )
