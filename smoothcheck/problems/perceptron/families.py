@@ -157,8 +157,10 @@ def near_ties(rng: Rng, n: int) -> Instance:
     """Turned axes that lean a hair toward the first row or away: signs that float32 or a tolerance lose."""
     d = _dimension(rng, 3)
     mirror = _directions(rng, 1, d)
-    axes = (np.eye(d) - 2 * mirror.T * mirror)[: int(_spread(rng, 2, d + 1))]
-    leans = np.where(rng.random((n, 1)) < 0.35, 1, -1) * 10 ** (8 * rng.random() ** 2 - 11)
+    axes = (np.eye(d) - 2 * mirror.T * mirror)[: 2 + int((d - 1) * rng.random() ** 4)]
+    rounded = axes.astype(np.float32)
+    axes *= np.copysign(1.0, rounded @ rounded[0])[:, None]  # In float32, all lean toward the first.
+    leans = np.where(rng.random((n, 1)) < 0.3, 1, -1) * 10 ** (8 * rng.random() ** 3 - 11)
     Z = unit(axes[np.arange(n) % len(axes)] + leans * axes[0])
     return _labelled(Z, unit(axes.sum(axis=0)), _signs(rng, n))
 
@@ -200,7 +202,7 @@ def uneven_columns(rng: Rng, n: int) -> Instance:
 
 FAMILIES = (
     Family("sphere", sphere, "uniform directions, with a margin from 0.01 to 0.5"),
-    Family("exponential", exponential, "about 4^n updates", sizes=range(1, 13), verbatim=True),
+    Family("exponential", exponential, "about 4^n updates", sizes=range(1, 14), verbatim=True),
     Family("orthogonal", orthogonal, "the axes: exactly 1 / margin^2 updates", sizes=range(1, 1025)),
     Family("antipodal", antipodal, "two opposite bundles in the plane, close to the hyperplane"),
     Family("wedge", wedge, "two opposed rows, with a margin down to 3e-4", sizes=range(3, 9)),
