@@ -1,6 +1,5 @@
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
@@ -13,20 +12,6 @@ def _sizes(rows: str) -> list[int]:
         return [int(size) for size in rows.split(",")] if rows else []
     except ValueError:
         raise InputError(f"--rows takes whole numbers, as in 12,24,48, not {rows!r}") from None
-
-
-def _outcomes(experiment: Any, jobs: int | None, output: shared.Output) -> Iterator[Any]:
-    """Each task's outcome. The first one compiles the solvers for every worker."""
-    from smoothcheck.engine.workers.pool import Pool
-
-    first, *tasks = experiment.tasks()
-    with output.progress() as progress, Pool(experiment, jobs) as pool:
-        yield pool.warm(first)
-        for done, (_, outcome) in enumerate(pool.map(tasks), 1):
-            if isinstance(outcome, Exception):
-                raise outcome
-            progress("recovering supports", done / len(tasks))
-            yield outcome
 
 
 def recovery(
@@ -45,13 +30,15 @@ def recovery(
     as_json: shared.Json = False,
 ) -> int:
     """Plot how often six methods recover a sparse support, against M."""
+    from smoothcheck.api.recovery import outcomes
     from smoothcheck.problems.smooth_round.recovery import Experiment
     from smoothcheck.report import recovery as report
 
     experiment = Experiment(columns, sparsity, _sizes(rows), noise=noise, trials=trials, seed=seed or 0)
     report.check_destination(out)
     output = shared.Output(as_json)
-    tally = experiment.tally(_outcomes(experiment, jobs, output))
+    with output.progress() as progress:
+        tally = experiment.tally(outcomes(experiment, jobs, progress))
     output.show(lambda: tally | {"picture": str(out)}, lambda: report.render(tally, out))
     report.save(tally, out)  # Last, so that a full disk doesn't cost the figures.
     return 0

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 MARGIN = 100
 """How many times its usual need a call gets."""
-SHORTEST, SECOND, UNCOMPARED, LONGEST = 0.005, 1.0, 10.0, 30.0
+SHORTEST, SECOND, UNCOMPARED, LONGEST = 0.005, 1.0, 10.0, 12.0
 """The least cut-off in shrinking; the least limit that confirms a hang; that limit when no call has
 ever finished; and the longest that is worth waiting for."""
 
