@@ -1,24 +1,42 @@
 """The fuzzer's throughput, as time a case: asv takes lower to be better."""
 
+import functools
 from pathlib import Path
 
-from . import commands, installed  # noqa: TID252
+from . import installed  # noqa: TID252
 from .workloads import WORKLOADS  # noqa: TID252
+
+_VARIANT = """
+from smoothcheck.problems import built_in
+
+problem = built_in({problem!r})
+solver, setting = next(iter(problem.solvers.values())), problem.setting()
+
+def solve({inputs}):
+    return solver(locals(), setting).answer
+"""
 
 
 class Fuzz:
-    """Each problem's template on one worker, at a size where the engine and the check weigh most."""
+    """Small cases on one worker. The variant is the jitted solver, so the engine and the check weigh most."""
 
     params = (list(WORKLOADS),)
     param_names = ("problem",)
     unit = "seconds"
 
     def setup(self, problem: str) -> None:
-        self.fuzz = installed.public("smoothcheck", "fuzz")
-        self.target = commands.write_template(problem, Path.cwd())
+        fuzz, contract = installed.public("smoothcheck", "fuzz"), installed.of_problem(problem, "PROBLEM")
+        inputs = ", ".join(name for name in contract.input_names if name not in contract.derived)
+        Path("variant.py").write_text(_VARIANT.format(problem=problem, inputs=inputs), encoding="utf-8")
+        # Naming a family turns breeding off, which would drift to cases that time the solver alone.
+        family = next(iter(contract.family))
+        self.fuzz = functools.partial(
+            fuzz, problem, "variant.py:solve", family=family, cases=1000, size=6, jobs=1, seed=0
+        )
 
     def track_time_a_case(self, problem: str) -> float:
-        run = self.fuzz(problem, self.target, cases=1000, size=4, jobs=1, seed=0, out=Path.cwd())
-        if not run.ok:
-            raise RuntimeError(f"a finding in a correct variant: {run.findings}")
-        return run.seconds / run.cases
+        """The better of two runs, since the first may compile."""
+        runs = [self.fuzz(), self.fuzz()]
+        if not runs[0].ok:
+            raise RuntimeError(f"a finding in the built-in solver: {runs[0].findings}")
+        return min(run.seconds / run.cases for run in runs)

@@ -10,7 +10,8 @@ import numpy as np
 
 from . import draws, installed  # noqa: TID252
 
-IMPLEMENTATIONS = ["reference", "jitted"]
+IMPLEMENTATIONS = ["jitted", "reference"]
+"""A crowded graph of the dashboard opens with the first alone."""
 STORED = ["typical", "hard"]
 """Instances kept on disk, so that step counts don't move when a family or NumPy changes."""
 

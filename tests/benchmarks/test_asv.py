@@ -43,7 +43,7 @@ def test_the_suites_run_without_a_prompt(run, tmp_path):
     shutil.copytree(ROOT / "benchmarks", project / "benchmarks")
     shutil.copy(ROOT / "asv.conf.json", project)
     results = benchmark(run, project, "--quick", "--python=same", "--bench", "PerceptronSmall.time.*cyclic")
-    reference, jitted, *_ = results["solvers.PerceptronSmall.time_solve"]
+    jitted, reference, *_ = results["solvers.PerceptronSmall.time_solve"]
     assert reference > 0
     assert jitted > 0
 
