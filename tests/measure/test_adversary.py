@@ -59,6 +59,15 @@ def test_the_search_stops_at_a_hang_and_reports_an_exception():
     assert raised.failures[0].instance["values"][0] > 0.5 and raised.cells[0].censored == 0
 
 
+def test_a_solver_that_hangs_during_the_search_is_contained_too():
+    def stuck(instance, setting):
+        return toy.Result(None, "optimal", None, len(list(toy.hangs_when_high(instance["values"]))))
+
+    problem = smoothcheck.Problem(**toy.FIELDS | {"solvers": {"stuck": stuck}})
+    [cell] = measure(problem=problem, family="ascending", search_evals=2000, limit=0.1, samples=2).cells
+    assert cell.censored == 2 and cell.centre["values"][0] > 0.5
+
+
 def test_equal_targets_share_their_instances_even_under_a_timed_search():
     result = measure("counted", toy.insertion, "counted", sigma=0.3, search=0.02)
     assert result.plan.targets[2] == "counted (2)"

@@ -81,7 +81,7 @@ class Adversary:
                 starts.setdefault(entry.source.origin, entry.source)
         steady = self._spot.sigma == 0 and first.least == first.most
         box = enclose(self._bench.problem, [entry.source.centre or {} for entry in ranked])
-        search = Search(self._plan, self._spot, target, box, steady, first.seconds / first.draws)
+        search = Search(self._bench, self._spot, target, box, steady, first.seconds / first.draws)
         finalists = yield from search.run(list(starts.values()))
         self.evals[target] = search.evals
         self.remember(search.failures)

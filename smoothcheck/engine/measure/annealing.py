@@ -19,6 +19,8 @@ from smoothcheck.engine.measure.bench import Spot, Stream
 from smoothcheck.engine.measure.costs import End, Meter
 from smoothcheck.engine.measure.sampling import failure
 
+_ENDLESS, _COSTLESS = {End.CAPPED, End.HUNG, End.CRASHED}, {End.SKIPPED, End.RAISED}
+
 Box = dict[str, tuple[float, float]]
 """The least and greatest entry that a centre may have in each float array."""
 
@@ -86,10 +88,10 @@ class _Judge:
                 self._noise.bit_generator.state = state
                 instance = bench.perturb(centre, leg.spot.sigma, self._noise)
             run = self._meter.run(leg.target, instance, seed)
-            if run.end in (End.CAPPED, End.HUNG, End.CRASHED):
+            if run.end in _ENDLESS:
                 climb.best, climb.best_cost, climb.ended = centre, math.inf, True
                 return math.inf
-            if run.end in (End.SKIPPED, End.RAISED):
+            if run.end in _COSTLESS:
                 if instance and run.message and not climb.failures:
                     climb.failures.append(failure(bench, leg.spot, leg.target, run.message, instance))
                 return -math.inf

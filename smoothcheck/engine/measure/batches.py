@@ -23,11 +23,12 @@ T = TypeVar("T")
 Work = Generator[Task, Any, T]
 
 
-def execute(job: Callable[[Meter], T], lost: Mapping[int, Run], bench: Bench) -> tuple[T, float]:
+def execute(job: Callable[[Meter], T], lost: Mapping[int, Run] | None, bench: Bench) -> tuple[T, float]:
     """In the worker: the job's result, and the CPU seconds that it took apart from compiling."""
     start, excused = time.process_time(), clock.slate.excused
     try:
-        result = job(Meter(bench, lost))
+        meter = Meter(bench, lost)
+        result = clock.timed(bench.plan.limit, job, meter) if lost is None else job(meter)
     except InputError:
         raise
     except Exception as error:  # A target's own errors never get here: this is a family, noise or a move.
@@ -40,8 +41,14 @@ def execute(job: Callable[[Meter], T], lost: Mapping[int, Run], bench: Bench) ->
     return result, max(1e-6, time.process_time() - start - (clock.slate.excused - excused))
 
 
-def batch(plan: Plan, job: Callable[[Meter], T]) -> Work[tuple[T, float]]:
-    """The job's result and its CPU seconds, in which each hang counts in full."""
+def batch(plan: Plan, job: Callable[[Meter], T], brief: bool = False) -> Work[tuple[T, float]]:
+    """The job's result and its CPU seconds, in which each hang counts in full.
+
+    To arm a limit takes longer than a small solver's run. So a `brief` job, one of solvers' steps that
+    should end well within the limit of a single run, is first tried under that one limit.
+    """
+    if brief and not isinstance(result := (yield functools.partial(execute, job, None)), Died):
+        return result
     lost: dict[int, Run] = {}
     while isinstance(result := (yield functools.partial(execute, job, lost)), Died):
         if not result.in_call:

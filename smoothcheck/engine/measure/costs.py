@@ -90,10 +90,11 @@ class Meter:
     """Prices the runs of one batch, inside a worker.
 
     A run that hangs or crashes takes the worker with it. The parent then sends the batch again with
-    that run's number in `lost`, and its outcome is taken from there.
+    that run's number in `lost`, and its outcome is taken from there. `lost` is None when the whole
+    batch is under one limit, and its solvers' runs need none of their own.
     """
 
-    def __init__(self, bench: Bench, lost: Mapping[int, Run]) -> None:
+    def __init__(self, bench: Bench, lost: Mapping[int, Run] | None) -> None:
         self.bench, self._lost = bench, lost
         self._targets = [t if isinstance(t, str) else _minding_undecided(t) for t in bench.targets]
         self._serial = self._count = 0
@@ -103,8 +104,10 @@ class Meter:
     def run(self, target: int, instance: Instance | None, seed: int) -> Run:
         if instance is None:
             return Run(0.0, End.SKIPPED)
+        if self._lost is None and isinstance(solver := self._targets[target], str):
+            return self._solve(solver, instance)
         self._serial += 1
-        if self._serial in self._lost:
+        if self._lost and self._serial in self._lost:
             return self._lost[self._serial]
         run = self._attempt(self._targets[target], instance, seed)
         if self.bench.plan.cost != "steps" and not clock.seconds:  # It compiled or imported something.

@@ -8,19 +8,19 @@ import functools
 import math
 from collections.abc import Sequence
 
-from smoothcheck.core.measurement import Failure, Plan
+from smoothcheck.core.measurement import Failure
 from smoothcheck.engine.measure.annealing import Box, Leg, anneal
 from smoothcheck.engine.measure.batches import Work, batch
-from smoothcheck.engine.measure.bench import Source, Spot
+from smoothcheck.engine.measure.bench import Bench, Source, Spot
 
 _STAGES = ((8, 0.2), (3, 0.4), (1, 1.0))
 """How many chains run, and until what share of the budget is spent."""
 _EVALS_A_CHAIN = 400
 """A budget has a chain for each so many evaluations; thinner, none of them would get anywhere."""
-_HOT, _COLD = 0.3, 0.13
+_HOT, _COLD = 0.3, 0.1
 """The first and last temperature, times the size: a move changes one item, so about 1/size of the cost."""
 _COMMON_DRAWS = 6
-_LEGS, _SHORTEST_LEG, _LONGEST_LEG = 40, 8, 1000
+_LEGS, _SHORTEST_LEG, _LONGEST_LEG = 40, 8, 3000
 _LAST_LEGS = 3
 """Under noise the best of all legs may only have been lucky, so the best of these are finalists too."""
 
@@ -36,18 +36,24 @@ class Search:
     """`steady` says that a centre's cost never varies, so that one run of it is enough."""
 
     def __init__(
-        self, plan: Plan, spot: Spot, target: int, box: Box, steady: bool, seconds_a_run: float
+        self, bench: Bench, spot: Spot, target: int, box: Box, steady: bool, seconds_a_run: float
     ) -> None:
+        plan = bench.plan
+        self._counts_a_solver = plan.cost == "steps" and isinstance(bench.targets[target], str)
         self._plan, self._spot, self._target, self._box = plan, spot, target, box
         self._draws = 1 if steady else _COMMON_DRAWS
         self._budget, self._spent = plan.search_evals or plan.search_seconds, 0.0
-        self._price = 1.0 if plan.search_evals else self._draws * seconds_a_run
-        """What one evaluation takes of the budget."""
+        self._seconds_an_eval = self._draws * seconds_a_run
         self._best: list[Source] = []
         self._best_cost = -math.inf
         self._latest = collections.deque[Source](maxlen=0 if steady else _LAST_LEGS)
         self.evals = 0
         self.failures: list[Failure] = []
+
+    @property
+    def _price(self) -> float:
+        """What one evaluation takes of the budget."""
+        return 1.0 if self._plan.search_evals else self._seconds_an_eval
 
     def run(self, starts: Sequence[Source]) -> Work[list[Source]]:
         """The finalists, from starts that are given best first."""
@@ -70,7 +76,8 @@ class Search:
         evals = min(math.ceil(share / self._price), _LONGEST_LEG)
         temperature = _HOT * (_COLD / _HOT) ** (self._spent / self._budget) / self._spot.size
         leg = Leg(self._spot, self._target, number, evals, self._draws, temperature, self._box)
-        climb, seconds = yield from batch(self._plan, functools.partial(anneal, leg, chain.current))
+        brief = self._counts_a_solver and evals * self._seconds_an_eval < self._plan.limit / 8
+        climb, seconds = yield from batch(self._plan, functools.partial(anneal, leg, chain.current), brief)
         chain.current, chain.cost, found = climb.current, climb.best_cost, Source(chain.origin, climb.best)
         self._latest.append(found)
         if climb.best_cost > self._best_cost:
@@ -79,7 +86,6 @@ class Search:
         self.failures = self.failures or climb.failures
         if climb.ended:
             self._spent = self._budget
-        elif self._plan.search_evals:
-            self._spent += evals
         else:
-            self._spent, self._price = self._spent + seconds, seconds / evals
+            self._spent += evals if self._plan.search_evals else seconds
+            self._seconds_an_eval = seconds / evals
