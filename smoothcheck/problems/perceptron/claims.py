@@ -87,7 +87,7 @@ def _normalised_margin(trial: Trial) -> Evidence:
 
 
 def _tightness(trial: Trial) -> Evidence:
-    for d in range(1, trial.count(40) + 1):
+    for d in range(1, trial.count(40, deep=160) + 1):
         for rule in RULES:
             steps = _on_signed(np.eye(d), rule).steps
             require(steps == d, f"{rule} takes {steps} updates on {d} axes")
