@@ -6,6 +6,7 @@ from pathlib import Path
 from . import installed  # noqa: TID252
 from .workloads import WORKLOADS  # noqa: TID252
 
+SIZE = 6
 _VARIANT = """
 from smoothcheck.problems import built_in
 
@@ -29,9 +30,9 @@ class Fuzz:
         inputs = ", ".join(name for name in contract.input_names if name not in contract.derived)
         Path("variant.py").write_text(_VARIANT.format(problem=problem, inputs=inputs), encoding="utf-8")
         # Naming a family turns breeding off, which would drift to cases that time the solver alone.
-        family = next(iter(contract.family))
+        family = contract.choose_families(SIZE, SIZE)[0].name
         self.fuzz = functools.partial(
-            fuzz, problem, "variant.py:solve", family=family, cases=1000, size=6, jobs=1, seed=0
+            fuzz, problem, "variant.py:solve", family=family, cases=1000, size=SIZE, jobs=1, seed=0
         )
 
     def track_time_a_case(self, problem: str) -> float:
