@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 
@@ -133,3 +135,14 @@ def test_thresholding_keeps_the_largest_magnitudes():
 @pytest.mark.parametrize(("rows", "columns", "bound"), [(32, 16, 0.88), (128, 64, 0.0095), (8, 16, 1)])
 def test_thresholding_bound(rows, columns, bound):
     assert best_subset.thresholding_failure_bound(rows, columns, 1, 1) == pytest.approx(bound, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_absolute_loss_on_tall_data_with_a_strong_signal(seed):
+    """Here most bounds are skipped. The oracle fits each triple of columns on its own."""
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((60, 16)) + 2 * rng.standard_normal((60, 1))
+    X[:, 0] = X[:, 1] - X[:, 2]
+    y = X[:, 3] - X[:, 4] + 0.5 * X[:, 5] + 0.1 * rng.standard_normal(60)
+    fits = (best_subset.solve(X[:, c], y, 3, loss="l1").objective for c in combinations(range(16), 3))
+    assert best_subset.solve(X, y, 3, loss="l1").objective == pytest.approx(min(fits))

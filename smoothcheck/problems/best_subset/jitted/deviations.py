@@ -105,33 +105,38 @@ def _pivot(tableau: Floats, owners: Ints, width: int, slot: int, row: int) -> No
 
 @kernel(fastmath=VECTORISE)
 def absorb(
-    tableau: Floats, owners: Ints, slot: int, width: int, label: int, work: Floats, rows: Ints
+    tableau: Floats, owners: Ints, slot: int, width: int, label: int, far: float, work: Floats, rows: Ints
 ) -> tuple[float, int]:
     """Adds the candidate in `slot` to the fit of those before it, updating the first `width` columns.
 
-    Returns the least loss, or -1 if the pivots never ended, and the pivots: none for a dependent column.
+    Returns the least loss, or -1 if the pivots never ended, and the pivots: none for a dependent column
+    in an optimal fit. While the loss is above `far` the fit is left unfinished, and 0 is returned for it.
     """
     signs = work[0]
-    loss = _signs(tableau[0], owners, signs)
+    _signs(tableau[0], owners, signs)
     price, norm = _price(tableau[slot], signs)
     owners[len(signs) + slot] = label
+    # The column must enter even where the loss is flat, and then not on a tiny pivot.
+    entering, slope, pivots = slot, abs(price) if abs(price) > norm / 100 else norm / 100, 0
     if norm < DEPENDENT:
+        entering = -1
         for i in range(len(signs)):
             tableau[slot, i] = 0.0
-        return loss, 0
-    # The column must enter even where the loss is flat, and then not on a tiny pivot.
-    entering, slope = slot, abs(price) if abs(price) > norm / 100 else norm / 100
-    for pivots in range(1, 200 + 20 * len(signs)):
+    while pivots < 200 + 20 * len(signs):
         poll()
-        row = _leaving(tableau[0], tableau[entering], 1.0 if price > 0 else -1.0, slope, work, rows)
-        _pivot(tableau, owners, width, entering, row)
-        loss, steepest = _signs(tableau[0], owners, signs), _FLAT
+        if entering >= 0:
+            row = _leaving(tableau[0], tableau[entering], 1.0 if price > 0 else -1.0, slope, work, rows)
+            _pivot(tableau, owners, width, entering, row)
+            pivots += 1
+        loss, steepest, entering = _signs(tableau[0], owners, signs), _FLAT, -1
+        if loss > far:
+            return 0.0, pivots
         for k in range(_FIRST, slot + 1):
             value, norm = _price(tableau[k], signs)
             if abs(value) - 1 > steepest * (norm + 1):
                 steepest = (abs(value) - 1) / (norm + 1)
                 entering, price, slope = k, value, abs(value) - 1 - _FLAT / 2 * (norm + 1)
-        if steepest == _FLAT:
+        if entering < 0:
             return loss, pivots
     return -1.0, pivots
 
@@ -224,21 +229,23 @@ def search(
             _branch(tree, depth, spare, fitted, -1, count)
         if bounded[depth] < count:
             # Fit the candidates one by one, least useful first, for as long as that rules out children.
+            # A bound holds for all earlier children too, so with rows to spare most can be skipped.
             j = bounded[depth]
-            loss, pivots = absorb(
-                tableaus[spare], owners[spare], fitted + j, fitted + count, labels[depth, j], work, indices
-            )
-            bounds[depth, j] = loss if loss > bounds[depth, j] else bounds[depth, j]
-            bounded[depth] = j + 1 if loss >= best[_CUTOFF] else count
+            optional = (count - 1 - j) % 12 > 0 and 3 * (fitted + count) < 2 * rows
+            far = 1.5 * best[_INCUMBENT] if optional else np.inf
+            slot, width, label = fitted + j, fitted + count, labels[depth, j]
+            loss, pivots = absorb(tableaus[spare], owners[spare], slot, width, label, far, work, indices)
+            for k in range(j + 1):
+                bounds[depth, k] = loss if loss > bounds[depth, k] else bounds[depth, k]
+            bounded[depth] = j + 1 if loss >= best[_CUTOFF] or (optional and loss == 0) else count
             spent += (1 + pivots) * rows * (fitted + count + 20)
             continue
         j = remaining[depth] = count - 1
         kept = j if s - depth > 1 else 0
         child = depth + 1
         _branch(tree, depth, child, fitted, j, kept)
-        loss, pivots = absorb(
-            tableaus[child], owners[child], fitted, fitted + 1 + kept, labels[depth, j], work, indices
-        )
+        width, label = fitted + 1 + kept, labels[depth, j]
+        loss, pivots = absorb(tableaus[child], owners[child], fitted, width, label, np.inf, work, indices)
         spent += (1 + pivots) * rows * (fitted + kept + 20)
         if loss < 0:
             best[_STALLED] = 1.0
@@ -285,7 +292,7 @@ class Search:
         self.depth, self.nodes = 0, 1
         self._scratch = np.empty((2, rows)), np.empty(rows, np.int64)
         for j in range(free):
-            absorb(root, tree.owners[0], _FIRST + j, len(root), j, *self._scratch)
+            absorb(root, tree.owners[0], _FIRST + j, len(root), j, np.inf, *self._scratch)
             offer(root, tree.owners[0], _FIRST + j + 1, vectors, self.best, self.h)
         tree.labels[0, : columns - free] = np.arange(free, columns)
         self._rank_root(np.abs(vectors[:-1] @ vectors[-1]))
@@ -317,7 +324,9 @@ class Search:
         tableau, owners, spent = self.tree.tableaus[-1], self.tree.owners[-1], 0
         while spent < effort and self._unfitted:
             slot = len(tableau) - len(self._unfitted)
-            loss, pivots = absorb(tableau, owners, slot, len(tableau), self._unfitted.pop(), *self._scratch)
+            loss, pivots = absorb(
+                tableau, owners, slot, len(tableau), self._unfitted.pop(), np.inf, *self._scratch
+            )
             spent += (1 + pivots) * tableau.size
             if pivots and slot - _FIRST - self.free < len(self.tree.remaining) - 1:
                 offer(tableau, owners, slot + 1, self.vectors, self.best, self.h)
