@@ -27,6 +27,12 @@ def _objective(rng: Rng, n: int) -> Floats:
     return in_range(rng.random(n) * 10.0 ** _pick(rng, -4, 10) * (1 if kind < 0.85 else -1))
 
 
+def _nearly_level(rng: Rng, A: Ints) -> Floats:
+    """A sum of the rows, which is constant on the feasible set, slightly blurred."""
+    level = rng.random(len(A)) @ A
+    return in_range(level + rng.normal(0, np.abs(level).max() * 10 ** (-3 - 2 * rng.random()), len(level)))
+
+
 def _planted(rng: Rng, A: Ints, upper: Ints, misses: float = 0.1) -> Instance:
     """b is reached by a point of the box, often a corner, except that one entry is sometimes off by one."""
     n, kind = len(upper), rng.random()
@@ -34,7 +40,8 @@ def _planted(rng: Rng, A: Ints, upper: Ints, misses: float = 0.1) -> Instance:
     b = A @ x
     if rng.random() < misses:
         b[_pick(rng, 0, len(b) - 1)] += 2 * _pick(rng, 0, 1) - 1
-    return {"A": A, "b": b, "c": _objective(rng, n), "upper": upper}
+    c = _nearly_level(rng, A) if rng.random() < 0.2 else _objective(rng, n)
+    return {"A": A, "b": b, "c": c, "upper": upper}
 
 
 def _bounds(rng: Rng, n: int, most: int = 3) -> Ints:
@@ -118,10 +125,8 @@ def _few_solutions(rng: Rng, n: int) -> Instance:
 
 
 def _near_ties(rng: Rng, n: int) -> Instance:
-    instance = (_dense if rng.random() < 0.5 else _one_row)(rng, n)
-    level = rng.random(len(instance["b"])) @ instance["A"]
-    blur = np.abs(level).max() * 10 ** (-2 - 3 * rng.random())
-    return instance | {"c": in_range(level + rng.normal(0, blur, n))}
+    instance = (_dense if n <= 16 and rng.random() < 0.5 else _one_row)(rng, n)
+    return instance | {"c": _nearly_level(rng, instance["A"])}
 
 
 def _wide_bounds(rng: Rng, n: int) -> Instance:
@@ -149,7 +154,7 @@ FAMILIES = (
     Family(
         "degenerate", _degenerate, "zero, repeated and dependent rows and columns; zero bounds", range(1, 25)
     ),
-    Family("near-ties", _near_ties, "an objective almost constant on the feasible set", range(1, 17)),
+    Family("near-ties", _near_ties, "an objective almost constant on the feasible set", range(1, 1001)),
     Family("wide-bounds", _wide_bounds, "variables that range past 127 and 255", range(1, 6)),
     Family("large-entries", _large_entries, "entries up to 2^34 that differ by one", range(1, 9)),
 )
