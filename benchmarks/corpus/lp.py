@@ -254,7 +254,7 @@ def remembers_infeasible_matrices(A, b, c):
     return answer
 
 
-@faulty("lp", "rare: a zero row that cannot hold")
+@faulty("lp", "rare")
 def drops_zero_rows(A, b, c):
     kept = A.any(axis=1)
     return exact_bland(A[kept], b[kept], c) if kept.any() else exact_bland(A, b, c)

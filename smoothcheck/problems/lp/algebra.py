@@ -24,9 +24,11 @@ PIVOT = 1e-9
 
 leaf = kernel(cache=False, no_cpython_wrapper=True, _nrt=False)
 """For a helper that allocates nothing. It counts no references, so it compiles and runs quicker."""
+inlined = kernel(cache=False, no_cpython_wrapper=True, _nrt=False, forceinline=True)
+"""For a leaf whose arguments take as long to pass as it takes to run."""
 
 
-@leaf
+@inlined
 def dot(matrix: Floats, row: int, vector: Floats) -> float:
     d, step, sums = len(vector), width(vector), zeros(vector)
     for block in range(d // step):
@@ -37,7 +39,7 @@ def dot(matrix: Floats, row: int, vector: Floats) -> float:
     return value
 
 
-@leaf
+@inlined
 def norm(vector: Floats) -> float:
     d, step, sums = len(vector), width(vector), zeros(vector)
     for block in range(d // step):
@@ -128,16 +130,16 @@ def indices(count: int) -> Ints:
 
 
 @inner
-def row_norms(A: Floats) -> Floats:
-    """With 1 for a zero row."""
-    norms = floats(len(A))
+def row_weights(A: Floats) -> Floats:
+    """1 / norm, and 1 for a zero row."""
+    weights = floats(len(A))
     for i in range(len(A)):
         length = norm(A[i])
-        norms[i] = length if length > 0 else 1.0
-    return norms
+        weights[i] = 1 / length if length > 0 else 1.0
+    return weights
 
 
-@kernel
+@kernel(_nrt=True)  # It allocates, even when a leaf calls it.
 def invert(A: Floats, basis: Ints, edges: Floats) -> bool:
     """Computes `edges` afresh, by Gauss-Jordan elimination with partial pivoting. False if singular."""
     d = len(basis)

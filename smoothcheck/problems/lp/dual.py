@@ -25,11 +25,12 @@ from smoothcheck.problems.lp.algebra import (
     exchange,
     floats,
     indices,
+    inlined,
     invert,
     leaf,
     norm,
     products,
-    row_norms,
+    row_weights,
 )
 from smoothcheck.problems.lp.solution import PINNED
 
@@ -68,20 +69,20 @@ def _unit_rows(A: Floats, b: Floats) -> tuple[Rows, float]:
     """The rows, and their mean distance from the origin."""
     n, d = A.shape
     rough = np.empty((n + 1, (d + 7) // 8 * 8), np.float32)
-    weights, distances, mean = row_norms(A), floats(n), 0.0
+    weights, distances, mean = row_weights(A), floats(n), 0.0
     for i in range(n):
-        weights[i] = weight = 1 / weights[i]
+        weight = weights[i]
         distances[i] = b[i] * weight
-        mean += abs(distances[i]) / n
+        mean += abs(distances[i])
         for j in range(d):
             rough[i, j] = A[i, j] * weight
     for i in range(n + 1):
         for j in range(d, rough.shape[1]):
             rough[i, j] = 0.0
-    return Rows(weights, distances, rough, rough[n], floats(n)), mean
+    return Rows(weights, distances, rough, rough[n], floats(n)), mean / n
 
 
-@leaf
+@inlined
 def _worst(listed: Ints, count: int, scale: float, level: float, rows: Rows) -> int:
     """Turns the listed rows' products with x / scale into violations of level * b. The worst, or -1."""
     worst, largest = -1, 0.0
@@ -93,7 +94,7 @@ def _worst(listed: Ints, count: int, scale: float, level: float, rows: Rows) -> 
     return worst
 
 
-@leaf
+@inlined
 def _price(
     A: Floats, x: Floats, scale: float, level: float, listed: Ints, count: int, precise: bool, rows: Rows
 ) -> tuple[int, float]:
@@ -133,7 +134,7 @@ def _choose_working_set(violations: Floats, largest: float, wanted: int, chosen:
     return count
 
 
-@leaf
+@inlined
 def _leaving(rates: Floats, weight: float, boxed: bool, basis: Basis) -> int:
     """The position whose multiplier reaches zero first as the new row's grows; -1 if none does."""
     rows, _, norms, multipliers = basis
@@ -150,7 +151,7 @@ def _leaving(rates: Floats, weight: float, boxed: bool, basis: Basis) -> int:
     return best if pinned < 0 else pinned
 
 
-@leaf
+@inlined
 def _shift_multipliers(rates: Floats, position: int, row_norm: float, free: bool, basis: Basis) -> None:
     """The multipliers after the row with these rates has come in at `position`."""
     _, _, norms, multipliers = basis
@@ -160,7 +161,7 @@ def _shift_multipliers(rates: Floats, position: int, row_norm: float, free: bool
     multipliers[position], norms[position] = step * row_norm, row_norm
 
 
-@leaf
+@inlined
 def _lift(multipliers: Floats, steps: int) -> None:
     """Raises vanishing multipliers to small unequal values. This shifts c a little, and prevents cycling."""
     for k in range(len(multipliers)):
@@ -190,18 +191,15 @@ def _set_sides(b: Floats, level: float, box: float, basis: Basis) -> bool:
     return boxed
 
 
-@kernel
-def run(A: Floats, b: Floats, c: Floats, limit: int, members: Ints, edges: Floats) -> tuple[int, int, int]:
-    """Finds a feasible basis, which is optimal unless c had to be shifted. `edges` must start as zeros.
-
-    Returns how it ended, the row that cannot be satisfied if there is one, and the number of pivots.
-    """
-    n, d = A.shape
-    basis, (rows, distance) = _start(c, members, edges), _unit_rows(A, b)
-    every, working, x, rates, edge = indices(n + d), indices(n + 1), floats(d), floats(d), floats(d)
+@leaf
+def _pivot_until_feasible(
+    A: Floats, b: Floats, box: float, limit: int, basis: Basis, edges: Floats, rows: Rows, scratch: Any
+) -> tuple[int, int, int]:
+    (n, d), members = A.shape, basis.rows
+    every, working, x, rates, edge = scratch
     stage, level, scale, enough, precise = _BOX, 1.0, 1.0, math.inf, np.bool_(False)
     steps = count = np.int64(0)
-    _set_sides(b, level, _FIRST_BOX * distance, basis)
+    _set_sides(b, level, box, basis)
     while True:
         poll()
         row, violation = _price(A, x, scale, level, working, count, precise, rows)
@@ -240,3 +238,15 @@ def run(A: Floats, b: Floats, c: Floats, limit: int, members: Ints, edges: Float
         steps += 1
         if steps % (100 + 8 * d) == 0 and not invert(A, members, edges):
             return LOST, -1, steps
+
+
+@kernel
+def run(A: Floats, b: Floats, c: Floats, limit: int, members: Ints, edges: Floats) -> tuple[int, int, int]:
+    """Finds a feasible basis, which is optimal unless c had to be shifted. `edges` must start as zeros.
+
+    Returns how it ended, the row that cannot be satisfied if there is one, and the number of pivots.
+    """
+    n, d = A.shape
+    basis, (rows, distance) = _start(c, members, edges), _unit_rows(A, b)
+    scratch = indices(n + d), indices(n + 1), floats(d), floats(d), floats(d)
+    return _pivot_until_feasible(A, b, _FIRST_BOX * distance, limit, basis, edges, rows, scratch)

@@ -165,6 +165,14 @@ def polygon(rng: Rng, n: int) -> Instance:
     return _shuffled(rng, *program) if rng.random() < 0.5 else _program(*program)
 
 
+def decoys(rng: Rng, n: int) -> Instance:
+    d = min(n, 1 + _pick(rng, 3) // 2)
+    A = np.vstack([-_whole(rng, 1, 9, n - d, d), np.eye(d)])
+    b = np.concatenate([_whole(rng, 0, 9, n - d), _whole(rng, 20, 99, d)])
+    sign = 2 * _whole(rng, 0, 1, d) - 1
+    return _shuffled(rng, A * sign, b, sign) if rng.random() < 0.5 else _program(A * sign, b, sign)
+
+
 def _contradicted(rng: Rng, A: Floats, c: Floats, gap: float) -> Instance:
     """Replaces one row by the opposite of a sum of others."""
     b, others = _around(rng, A, 3), _pick(rng, min(len(A), A.shape[1] + 1))
@@ -255,6 +263,7 @@ FAMILIES = (
     Family("flat-objective", flat_objective, "c is zero, or parallel to a face, or nearly"),
     Family("far-optimum", far_optimum, "optima up to 1e12 away, beyond any big M"),
     Family("polygon", polygon, "a many-sided polygon with the optimum on its far side"),
+    Family("decoys", decoys, "many rows near the origin, and only the farthest, often the last, matter"),
     Family("infeasible", infeasible, "a few rows contradict each other, at times narrowly"),
     Family("unbounded", unbounded, "a planted ray"),
     Family("infeasible-and-unbounded", infeasible_and_unbounded, "a ray, but no feasible point"),

@@ -22,7 +22,7 @@ from smoothcheck.problems.lp.algebra import (
     leaf,
     norm,
     products,
-    row_norms,
+    row_weights,
 )
 from smoothcheck.problems.lp.solution import PINNED, RULES
 
@@ -31,7 +31,7 @@ NEAREST = len(RULES)
 """Not a rule for optimising: it frees each variable in turn and slides to the nearest row."""
 
 _FLAT = 1e-11  # A smaller cosine between c and an edge is taken for rounding.
-_BATCH = 24  # Rows that are read together, and stay in the cache for their second product.
+_BATCH = 32  # Rows that are read together, and stay in the cache for their second product.
 _FAR = 1e308
 _TIE = 1e-10  # Scores this close are equal.
 
@@ -39,7 +39,8 @@ _TIE = 1e-10  # Scores this close are equal.
 class Rows(NamedTuple):
     """What the ratio test keeps for each row."""
 
-    norm: Floats
+    weight: Floats
+    """1 / norm."""
     clear_until: Floats
     """The row cannot be met before the path has grown this long. Infinite for a row of the basis."""
     ahead: Ints
@@ -61,7 +62,7 @@ def _leaving(rule: int, c: Floats, u: Floats, scales: Floats, basis: Ints, edges
         if basis[k] == PINNED:
             if abs(gain) > flat * norm(edges[k]):
                 return k
-        elif gain > 0 and gain > flat * norm(edges[k]):
+        elif gain > 0:
             score = gain if rule == DANTZIG else 0.0
             if rule == SHADOW:
                 score = -dot(edges, k, u) / gain
@@ -71,11 +72,8 @@ def _leaving(rule: int, c: Floats, u: Floats, scales: Floats, basis: Ints, edges
                 score = gain / math.sqrt(score)
             # On a cube, the shadow rule's scores differ only in their last digits.
             band = 0.0 if rule == SHADOW else _TIE * score
-            if (
-                best < 0
-                or score > best_score + band
-                or (score >= best_score - band and basis[k] < basis[best])
-            ):
+            tied = score >= best_score - band and basis[k] < basis[best]
+            if (best < 0 or tied or score > best_score + band) and gain > flat * norm(edges[k]):
                 best, best_score = k, score
     return best
 
@@ -88,7 +86,7 @@ def _first_met(
 
     A row at distance s cannot be met until the path has grown by s, so most rows are never read.
     """
-    norms, clear_until, ahead, step, rate, batch, heights, speeds = rows
+    weights, clear_until, ahead, step, rate, batch, heights, speeds = rows
     reach, count, scanned, margin = math.inf, 0, 0, FEASIBLE * norm(x)
     while scanned < len(b):
         horizon, size = (path + reach) * (1 + PIVOT) + margin, 0
@@ -101,13 +99,13 @@ def _first_met(
         products(A, batch, size, edge, speeds)
         for m in range(size):
             i = batch[m]
-            distance, speed = (b[i] - heights[m]) / norms[i], speeds[m] / norms[i]
+            distance, speed = (b[i] - heights[m]) * weights[i], speeds[m] * weights[i]
             if both_ways:
                 distance, speed = abs(distance), abs(speed)
             distance = distance if distance > 0 else 0.0
             clear_until[i] = path + distance
             if (distance <= reach * speed) & (speed > PIVOT):
-                ahead[count], step[count], rate[count] = i, distance / speed, speed * norms[i]
+                ahead[count], step[count], rate[count] = i, distance / speed, speed / weights[i]
                 count += 1
                 furthest = (distance * (1 + FEASIBLE) + margin) / speed
                 reach = furthest if furthest < reach else reach
@@ -175,7 +173,7 @@ def walk(
     """
     n, d = A.shape
     rows = Rows(
-        row_norms(A),
+        row_weights(A),
         floats(n),
         indices(n),
         floats(n),

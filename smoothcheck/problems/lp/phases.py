@@ -80,9 +80,9 @@ def by_rule(
 ) -> Proposal:
     """The primal simplex method with one of the textbook rules in both phases."""
     program, draws, code, d = Program.balanced(A, b), lots(seed, len(b)), RULES.index(rule), len(c)
-    state, x = Proposal(np.empty(d, np.int64), np.empty((d, d))), np.empty(d)
+    state, x = Proposal(np.empty(d, np.int64), np.zeros((d, d))), np.empty(d)
     state.basis.fill(PINNED)
-    invert(A, state.basis, state.edges)
+    state.edges.ravel()[:: d + 1] = 1
     jitted.walk(
         program.A, b, c, c, draws[1, :-1] * program.sizes, program.scales, jitted.NEAREST, -1, d,
         state.basis, state.edges, x, _NO_TRAIL,

@@ -17,8 +17,8 @@ from smoothcheck.problems.lp.algebra import (
     combine,
     dot,
     floats,
-    leaf,
     indices,
+    leaf,
     norm,
     products,
 )

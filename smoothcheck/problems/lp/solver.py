@@ -47,15 +47,25 @@ def solve(
         return _in_floats(halfspace.maximise(A, b, c, perceptron.solve, max_pivots))
     else:
         solution, proved = propose(A, b, c, method, max_pivots, seed, u, trail)
-    if proved or (solution.status == "undecided" and solution.steps == max_pivots):
+    if solution.status == "undecided" and solution.steps == max_pivots:
         return solution
-    with np.errstate(all="ignore"):
-        if tol and not flaw(A, b, c, solution, tol):
-            return solution
-        solution = _in_floats(settle(A, b, c, solution))
-        if tol and solution.status == "infeasible" and flaw(A, b, c, solution, tol):
-            eased = _in_floats(settle(A, b + tol * np.abs(b), c, solution))
-            return solution if flaw(A, b, c, eased, tol) else eased
+    if tol:
+        with np.errstate(all="ignore"):
+            return _within(tol, A, b, c, solution, proved)
+    return solution if proved else _in_floats(settle(A, b, c, solution))
+
+
+def _within(tol: float, A: Floats, b: Floats, c: Floats, proposed: Solution, proved: bool) -> Solution:
+    """The proposal if its certificate holds within tol, else the exact solution.
+
+    A program that is infeasible by less than tol is solved with b eased by that much.
+    """
+    if (proved and proposed.status != "infeasible") or not flaw(A, b, c, proposed, tol):
+        return proposed
+    solution = proposed if proved else _in_floats(settle(A, b, c, proposed))
+    if solution.status == "infeasible" and flaw(A, b, c, solution, tol):
+        eased = _in_floats(settle(A, b + tol * np.abs(b), c, solution))
+        return solution if flaw(A, b, c, eased, tol) else eased
     return solution
 
 

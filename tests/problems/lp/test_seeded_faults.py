@@ -1,0 +1,72 @@
+"""Each claim must fail when a realistic fault is patched into the code that it is about."""
+
+import numpy as np
+import pytest
+
+from smoothcheck.problems.lp import PROBLEM, constructions, families, halfspace, jitted, phases, solver
+from tests.support import assert_catches
+
+
+def wrapped(owner, name, change):
+    """A fault that puts `change(original, *arguments)` in a function's place."""
+
+    def patch(monkeypatch):
+        original = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *arguments: change(original, *arguments))
+
+    return patch
+
+
+def with_rule(wrong, right):
+    def change(walk, A, b, c, u, nudge, scales, rule, *rest):
+        return walk(A, b, c, u, nudge, scales, wrong if rule == right else rule, *rest)
+
+    return wrapped(jitted, "walk", change)
+
+
+def single_precision_start(walk, A, b, c, u, *rest):
+    return walk(A, b, c, u.astype(np.float32).astype(np.float64), *rest)
+
+
+def noise_on_b_alone(monkeypatch):
+    monkeypatch.setitem(PROBLEM.noise, "both", families.NOISE["b"])
+
+
+def no_perturbation_of_ties(walk, A, b, c, u, nudge, *rest):
+    return walk(A, b, c, u, 0 * nudge, *rest)
+
+
+def overlooks_the_last_row(walk, A, b, *rest):
+    rule, basis = rest[4], rest[7]
+    seen = rule == jitted.NEAREST or len(b) - 1 in basis
+    return walk(A, b if seen else np.append(b[:-1], 1e300), *rest)
+
+
+def trusts_the_floats(examined, A, b, c, state):
+    """Skips the proof, so the dual method's shifted costs go unnoticed."""
+    return examined(A, b, c, state)[0], True
+
+
+FAULTS = {
+    "B8": wrapped(halfspace, "homogenised", lambda rows, A, b: rows(A, b)[:-1]),
+    "C1": wrapped(constructions, "shadow_direction", lambda direction, d: -direction(d)),
+    "C2": wrapped(jitted, "walk", single_precision_start),
+    "C3": noise_on_b_alone,
+    "C5": wrapped(phases, "_phase_one", lambda *_: None),
+    "C6": wrapped(jitted, "walk", overlooks_the_last_row),
+    "C7": with_rule(jitted.STEEPEST, jitted.DANTZIG),
+    "lp-shadow-path": with_rule(jitted.DANTZIG, jitted.SHADOW),
+    "lp-duality": wrapped(solver, "_examined", trusts_the_floats),
+    "lp-no-cycling": wrapped(jitted, "walk", no_perturbation_of_ties),
+    "lp-agreement": with_rule(jitted.DANTZIG, jitted.STEEPEST),
+}
+
+
+@pytest.mark.parametrize("claim", FAULTS)
+def test_the_claim_catches_its_fault(monkeypatch, claim):
+    FAULTS[claim](monkeypatch)
+    assert_catches(PROBLEM, claim)
+
+
+def test_no_claim_lacks_a_fault():
+    assert {claim.id for claim in PROBLEM.load_claims()} == set(FAULTS)
