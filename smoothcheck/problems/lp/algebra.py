@@ -6,6 +6,7 @@ decided here, and the bounds in `proof` hold for every order of summation.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,10 @@ FEASIBLE = 1e-11
 """A point lies on a row when it is within this share of its own norm."""
 PIVOT = 1e-9
 """A smaller cosine between a row and an edge is taken for rounding."""
+
+as_int: Any = np.int64
+as_bool: Any = np.bool_
+"""These hide a literal from numba, which would compile each helper that it reaches a second time."""
 
 leaf = kernel(cache=False, no_cpython_wrapper=True, _nrt=False)
 """For a helper that allocates nothing. It counts no references, so it compiles and runs quicker."""
@@ -158,7 +163,7 @@ def invert(A: Floats, basis: Ints, edges: Floats) -> bool:
                     best, largest = j, abs(rates[j])
             if best < 0:
                 return False
-            exchange(edges, rates, np.int64(best), edge)
+            exchange(edges, rates, as_int(best), edge)
             owner[best] = k
     for k in range(d):
         while owner[k] != k:

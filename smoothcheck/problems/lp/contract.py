@@ -176,7 +176,7 @@ def _check_objective(A: Floats, b: Floats, c: Floats, x: Floats, truth: Solution
     allowed = Fraction(tol) * (1 + Fraction(_norm(c)) * Fraction(length))
     if not _small_and_whole(A, b, c) and not _well_conditioned(A, truth):
         # Where nearly parallel rows meet, the last bits of the data move the optimum by more than tol.
-        allowed += Fraction(_ROUNDING * (rounded(truth.multipliers) @ _row_scales(A, b, length)))
+        allowed += Fraction(_ROUNDING * float(rounded(truth.multipliers) @ _row_scales(A, b, length)))
     gap = exact.fractions(c) @ exact.fractions(truth.point) - exact.dot(c, x)
     if gap > allowed:
         short = float(min(gap, Fraction(sys.float_info.max)))

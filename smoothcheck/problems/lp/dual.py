@@ -20,6 +20,8 @@ from smoothcheck.problems.lp.algebra import (
     LOST,
     OPTIMAL,
     PIVOT,
+    as_bool,
+    as_int,
     combine,
     dot,
     exchange,
@@ -197,8 +199,8 @@ def _pivot_until_feasible(
 ) -> tuple[int, int, int]:
     (n, d), members = A.shape, basis.rows
     every, working, x, rates, edge = scratch
-    stage, level, scale, enough, precise = _BOX, 1.0, 1.0, math.inf, np.bool_(False)
-    steps = count = np.int64(0)
+    stage, level, scale, enough, precise = _BOX, 1.0, 1.0, math.inf, as_bool(False)
+    steps = count = as_int(0)
     _set_sides(b, level, box, basis)
     while True:
         poll()
@@ -206,12 +208,12 @@ def _pivot_until_feasible(
         afresh = not violation > enough
         if afresh:
             combine(basis.sides, edges, x)
-            scale, precise = norm(x), np.bool_(False)
+            scale, precise = norm(x), as_bool(False)
             row, violation = _price(A, x, scale, level, every, n, precise, rows)
             if not violation > _ROUGH * scale:
-                precise = np.bool_(True)
+                precise = as_bool(True)
                 row, violation = _price(A, x, scale, level, every, n, precise, rows)
-        satisfied, k = afresh and not violation > FEASIBLE * scale, np.int64(-1)
+        satisfied, k = afresh and not violation > FEASIBLE * scale, as_int(-1)
         if not satisfied:
             if afresh:
                 count = _choose_working_set(rows.violations, violation, 2 * d + 8, working)
@@ -220,7 +222,7 @@ def _pivot_until_feasible(
             _lift(basis.multipliers, steps)
             k = _leaving(rates, rows.weights[row], stage != _PINS, basis)
         if k < 0:
-            count = np.int64(0)
+            count = as_int(0)
             if afresh:  # Only then is it sure that this stage is over.
                 stage, level = stage + 1, 0.0 if stage == _BOX else 1.0
                 boxed = _set_sides(b, level, 1 - level, basis)

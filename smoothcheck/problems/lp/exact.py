@@ -25,7 +25,7 @@ class _Basis:
     def __init__(self, A: Floats, b: Floats, c: Floats, rows: Ints) -> None:
         import flint
 
-        self.matrix = flint.fmpz_mat
+        self.matrix: Any = flint.fmpz_mat
         self.n, self.d = A.shape
         whole, self.row_shift = integers(np.column_stack([A, b]))
         costs, self.cost_shift = integers(c)

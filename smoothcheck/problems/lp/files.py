@@ -18,7 +18,7 @@ from smoothcheck.problems.lp.solver import solve
 def _continuous(path: Path) -> mps.Model:
     model = mps.read(path)
     if model.integer is not None and model.integer.any():
-        names = [repr(model.column_names[j]) for j in np.flatnonzero(model.integer)]
+        names = [repr(model.column_names[j]) for j in np.flatnonzero(model.integer).tolist()]
         more = f" and {len(names) - 3} more" if len(names) > 3 else ""
         raise InputError(f"{path}: integer variables {', '.join(names[:3])}{more}: use `solve ilp`")
     if len(model.costs) > MAX_COLUMNS:
@@ -53,7 +53,7 @@ def solve_file(path: Path, setting: Setting, seed: int) -> dict[str, Any]:
     if solution.status == "unbounded":
         return report | {"point": solution.point.tolist(), "ray": solution.ray.tolist()}
     count = len(model.matrix)
-    y = np.bincount(source, sign * solution.multipliers, count + len(c))
+    y: Any = np.bincount(source, sign * solution.multipliers, count + len(c))
     if solution.status == "optimal":
         y = y if model.maximise else 0.0 - y
         report["objective"] = float(model.costs @ solution.point + model.constant)

@@ -7,11 +7,13 @@ only 5 to 50 entries, and would spend most of their time outside that loop.
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 _FUSED = ("contract",)
+intrinsic: Any = extending.intrinsic
+"""Callers leave out an intrinsic's first argument, which type checkers can't know."""
 
 
 class _Lanes(types.Type):
@@ -107,12 +109,11 @@ def totals(typing: Any, first: Any, second: Any, third: Any, fourth: Any) -> Any
             )
             return builder.fadd(*(builder.shuffle_vector(left, right, mask) for mask in masks))
 
+        a, b, c, d = values
         if first.count == 4:
-            return fold(
-                fold(*values[:2], [0, 4, 2, 6], 1), fold(*values[2:], [0, 4, 2, 6], 1), [0, 1, 4, 5], 2
-            )
+            return fold(fold(a, b, [0, 4, 2, 6], 1), fold(c, d, [0, 4, 2, 6], 1), [0, 1, 4, 5], 2)
         pairs = [0, 2, 8, 10, 4, 6, 12, 14]
-        halves = fold(fold(*values[:2], pairs, 1), fold(*values[2:], pairs, 1), pairs, 1)
+        halves = fold(fold(a, b, pairs, 1), fold(c, d, pairs, 1), pairs, 1)
         return builder.fpext(fold(halves, halves, [0, 1, 2, 3], 4), _vector(signature.return_type))
 
     return _Lanes(types.float64)(first, second, third, fourth), emit

@@ -149,7 +149,7 @@ def _walk(
         state.steps += steps
         if state.ending != CAPPED or state.steps == limit:
             break
-        if (value := c @ x) > best:
+        if (value := float(c @ x)) > best:
             best, improved = value, state.steps
         if state.steps - improved > 1000 + 20 * (n + d) or not invert(A, state.basis, state.edges):
             state.ending = LOST

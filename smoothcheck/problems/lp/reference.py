@@ -125,7 +125,7 @@ class Simplex:
         lifted = fractions(np.zeros((n + 1, d + 1)))
         lifted[:n, :d], lifted[n, d] = self.A, Fraction(-1)
         lifted[:n, d] = [Fraction(0) if i in self.basis else -self.size[i] for i in range(n)]
-        relaxed = Simplex(lifted, np.append(self.b, Fraction(0)), self.draws, self.budget)
+        relaxed = Simplex(lifted, np.array([*self.b, Fraction(0)]), self.draws, self.budget)
         relaxed.basis[:d], relaxed.inverse[:d, :d] = self.basis, self.inverse
         relaxed.pivot(d, max(range(n), key=lambda i: excess[i] if excess[i] > 0 else 0))
         status = relaxed.walk(rule, lifted[n], goal=n)
