@@ -13,12 +13,12 @@ from smoothcheck.engine.measure.annealing import Box, Leg, anneal
 from smoothcheck.engine.measure.batches import Work, batch
 from smoothcheck.engine.measure.bench import Bench, Source, Spot
 
-_STAGES = ((8, 0.2), (3, 0.4), (1, 1.0))
+_STAGES = ((8, 0.12), (3, 0.28), (1, 1.0))
 """How many chains run, and until what share of the budget is spent."""
 _EVALS_A_CHAIN = 400
 """A budget has a chain for each so many evaluations; thinner, none of them would get anywhere."""
-_HOT, _COLD = 0.3, 0.1
-"""The first and last temperature, times the size: a move changes one item, so about 1/size of the cost."""
+_HOT, _COLD = 0.065, 0.038
+"""The first and last temperature, times the root of the size: a larger instance's cost varies less."""
 _COMMON_DRAWS = 6
 _LEGS, _SHORTEST_LEG, _LONGEST_LEG = 40, 8, 3000
 _LAST_LEGS = 3
@@ -74,7 +74,7 @@ class Search:
         """One leg. Legs of the same number have the same noise, so that their chains can be compared."""
         share = min(max(self._budget / _LEGS, _SHORTEST_LEG * self._price), self._budget - self._spent)
         evals = min(math.ceil(share / self._price), _LONGEST_LEG)
-        temperature = _HOT * (_COLD / _HOT) ** (self._spent / self._budget) / self._spot.size
+        temperature = _HOT * (_COLD / _HOT) ** (self._spent / self._budget) / math.sqrt(self._spot.size)
         leg = Leg(self._spot, self._target, number, evals, self._draws, temperature, self._box)
         brief = self._counts_a_solver and evals * self._seconds_an_eval < self._plan.limit / 8
         climb, seconds = yield from batch(self._plan, functools.partial(anneal, leg, chain.current), brief)
