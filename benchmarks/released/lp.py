@@ -2,6 +2,8 @@
 
 import warnings
 
+import highspy
+import numpy as np
 from scipy.optimize import linprog
 
 from smoothcheck import Skip
@@ -20,5 +22,17 @@ def scipy_revised_simplex(A, b, c):
         return _answer(linprog(-c, A, b, bounds=(None, None), method="revised simplex"))
 
 
-def highs(A, b, c):
+def scipy_highs(A, b, c):
     return _answer(linprog(-c, A, b, bounds=(None, None), method="highs"))
+
+
+def highs(A, b, c):
+    (n, d), model = A.shape, highspy.Highs()
+    model.silent()
+    model.addCols(d, -c, np.full(d, -np.inf), np.full(d, np.inf), 0, [], [], [])
+    model.addRows(n, np.full(n, -np.inf), b, n * d, d * np.arange(n), np.tile(np.arange(d), n), A.ravel())
+    model.run()
+    status = model.modelStatusToString(model.getModelStatus()).lower()
+    if status not in ("optimal", "infeasible", "unbounded"):
+        raise Skip(status)
+    return model.getSolution().col_value if status == "optimal" else status

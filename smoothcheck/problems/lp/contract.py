@@ -28,7 +28,7 @@ CHECKS = {
 _WORST_CONDITION = 1e6
 _ROUNDING = 2.0**-40
 _ORACLE_RULE = "steepest"  # It shares its kernels with `shadow`, so `fuzz` has less to compile.
-_ORACLE_WORK = 1e8
+_ORACLE_WORK = 5e7
 _ORACLE_PIVOTS = 20_000
 
 
