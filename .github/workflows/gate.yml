@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.12", "3.13"]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -33,6 +33,22 @@ jobs:
         with:
           name: verify-${{ matrix.python }}
           path: build/verify.*
+
+  # The built package, with the oldest releases that pyproject.toml allows and none of the extras.
+  lowest:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: python -m venv .venv
+      - run: pipx run uv pip install --resolution lowest-direct .
+      - run: .venv/bin/smoothcheck verify
+      - run: .venv/bin/smoothcheck measure two-opt --size 8,16 --search-evals 20 --report measure.html
+      - run: .venv/bin/pip install pytest
+      - run: .venv/bin/pytest tests/cli tests/engine/test_findings.py tests/test_mps.py
 
   speed:
     if: github.event_name == 'pull_request'
