@@ -151,14 +151,13 @@ class Recipes(Batch):
 
     family: str
     sizes: Sequence[int]
-    verbatim: Sequence[int] = ()
-    """Sizes to serve first, in order and without noise."""
+    verbatim: bool = False
+    """The first one comes without noise."""
 
     def run(self, subject: Subject, rng: Rng) -> None:
         for number in range(2 * self.count + 8):
-            plain = number < len(self.verbatim)
-            size = self.verbatim[number] if plain else _pick(self.sizes, rng)
-            instance, sigma = recipe(subject, self.family, size, rng, noisy=not plain)
+            size = _pick(self.sizes, rng)
+            instance, sigma = recipe(subject, self.family, size, rng, noisy=number > 0 or not self.verbatim)
             self.attempt(instance, size, self.family, sigma)
 
 

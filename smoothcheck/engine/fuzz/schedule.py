@@ -8,7 +8,7 @@ costs. A counted one uses a nominal cost, so that no clock steers it unless a ca
 import bisect
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,26 +19,32 @@ from smoothcheck.engine.fuzz.pace import MARGIN, SECOND, Pace, band
 
 _BREEDING = 0.2
 """The time for each of the two breeding goals, as a share of the time for families."""
-_BREEDING_STARTS = 0.01
-_HYPOTHESIS_STARTS = 0.15
+_BREEDING_STARTS, _HYPOTHESIS_STARTS = 0.01, 0.15
 """Seconds that a band has had before breeding, or Hypothesis with its slow import, joins in."""
 _HYPOTHESIS_LARGEST = 8
+_CONSTRUCTIONS = 5.0
+"""Until each has been served, the verbatim constructions get the time of so many bands."""
+_VERBATIM_SIZES = 4
+"""The most sizes of a construction that are served verbatim in one band."""
+_HEAVY = 0.01
+"""Cases that cost more seconds have an account of their own in each band, so they can't starve the rest."""
 _LONGEST_BATCH = 0.05
 
 
 @dataclass(eq=False)
 class Arm:
-    """One source of cases in one band of sizes."""
+    """One source of cases at some sizes."""
 
     name: str
     sizes: Sequence[int]
     smaller: "Arm | None" = None
-    """The same source in the band below."""
+    """The same source at the sizes below."""
     weight: float = 1.0
+    once: bool = False
+    """It is one verbatim instance."""
     spent: float = 0.0
-    served: int = 0
     cost: float | None = None
-    """Seconds a case."""
+    """Measured seconds a case."""
     running: int = 0
     best: tuple[float, Case] | None = None
 
@@ -47,17 +53,34 @@ class Arm:
 class _Band:
     families: list[Arm] = field(default_factory=list)
     others: dict[str, Arm] = field(default_factory=dict)
-    spent: float = 0.0
+    weight: float = 1.0
+    spent: dict[bool, float] = field(default_factory=lambda: {False: 0.0, True: 0.0})
+    """On light cases, and on heavy ones."""
 
 
-def _split(sizes: Sequence[int]) -> dict[int, Sequence[int]]:
-    """The sizes of each band."""
-    bands = {}
+def _split(sizes: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
+    """Each band's number and sizes."""
     while sizes:
-        number = band(sizes[0])
-        end = bisect.bisect_right(sizes, number, key=band)
-        bands[number], sizes = sizes[:end], sizes[end:]
-    return bands
+        end = bisect.bisect_right(sizes, band(sizes[0]), key=band)
+        yield band(sizes[0]), sizes[:end]
+        sizes = sizes[end:]
+
+
+def _bands(families: list[Family], sizes: tuple[int, int], helpers: list[str]) -> list[_Band]:
+    """The constructions, then the bands in ascending order."""
+    constructions, bands = _Band(weight=_CONSTRUCTIONS), defaultdict[int, _Band](_Band)
+    for family in families:
+        arm = plain = None
+        for number, part in _split(family.within(*sizes)):
+            bands[number].families.append(arm := Arm(family.name, part, arm))
+            spread = part[:: -math.ceil(len(part) / _VERBATIM_SIZES)][::-1]
+            for size in spread if family.verbatim else ():
+                constructions.families.append(plain := Arm(family.name, [size], plain, once=True))
+    for group in bands.values():
+        span = range(min(a.sizes[0] for a in group.families), max(a.sizes[-1] for a in group.families) + 1)
+        names = [name for name in helpers if name != Drawn.name or span[-1] <= _HYPOTHESIS_LARGEST]
+        group.others = {name: Arm(name, span, weight=_BREEDING * len(group.families)) for name in names}
+    return [constructions, *(bands[number] for number in sorted(bands))]
 
 
 class Schedule:
@@ -78,26 +101,13 @@ class Schedule:
         """The longest that a call should take, and half the longest that it is given."""
         self._hardest: dict[str, float] = defaultdict(lambda: math.inf)
         self._slow_sizes: dict[str, int] = {}
-        self._issued: dict[int, tuple[_Band, Arm, float]] = {}
+        self._too_large = math.inf
+        self._issued: dict[int, tuple[_Band, Arm, float, float]] = {}
         self._index = 0
-        self._bands: dict[int, _Band] = defaultdict(_Band)
-        for family in families:
-            arm = None
-            for number, part in _split(family.within(*sizes)).items():
-                self._bands[number].families.append(arm := Arm(family.name, part, arm))
-        self._bands = dict(sorted(self._bands.items()))
+        # Breeding and Hypothesis wander out of a family, so they stay out when the user chose families.
         everything = families == [family for family in problem.family.values() if family.within(*sizes)]
-        self._families = {family.name: family for family in families}
-        for group in self._bands.values():
-            span = range(
-                min(a.sizes[0] for a in group.families), max(a.sizes[-1] for a in group.families) + 1
-            )
-            weight = _BREEDING * len(group.families)
-            # Breeding and Hypothesis wander out of a family, so they stay out when the user chose families.
-            names = [Brood.name, StepBrood.name] if everything else []
-            if self._timed and everything and span[-1] <= _HYPOTHESIS_LARGEST:
-                names.append(Drawn.name)
-            group.others = {name: Arm(name, span, weight=weight) for name in names}
+        helpers = [Brood.name, StepBrood.name, *[Drawn.name] * self._timed] if everything else []
+        self._bands = _bands(families, sizes, helpers)
 
     def _cost(self, arm: Arm) -> float:
         """The seconds that a case should take; infinite while nothing smaller has been tried."""
@@ -111,39 +121,43 @@ class Schedule:
             return math.inf
         growth = (arm.sizes[0] / smaller.sizes[0]) ** 2
         if smaller.smaller and smaller.smaller.cost and smaller.cost > 0.003:
-            growth = max(growth, (smaller.cost / smaller.smaller.cost) ** 1.2)
+            growth = max(growth, min(8.0, smaller.cost / smaller.smaller.cost))
         return smaller.cost * growth
 
     def _is_open(self, arm: Arm) -> bool:
-        slow = sorted(self._slow_sizes.values())
-        too_large = min(self._slow_sizes.get(arm.name, math.inf), slow[2] if len(slow) > 2 else math.inf)
-        untried = self._timed and arm.cost is None and arm.running
-        return not untried and arm.sizes[0] < too_large and self._cost(arm) <= self._patience
+        if (arm.once and arm.spent) or (self._timed and arm.cost is None and arm.running):
+            return False
+        small_enough = arm.sizes[0] < min(self._slow_sizes.get(arm.name, math.inf), self._too_large)
+        return small_enough and self._cost(arm) <= self._patience
 
     def _candidates(self, group: _Band) -> list[Arm]:
-        arms = [arm for arm in group.families if self._is_open(arm)]
-        if not arms or group.spent < _BREEDING_STARTS:
+        arms, spent = [arm for arm in group.families if self._is_open(arm)], sum(group.spent.values())
+        if not arms or spent < _BREEDING_STARTS:
             return arms
+        ready = {
+            Brood.name: True,
+            StepBrood.name: self.own_steps or bool(self._problem.solvers),
+            Drawn.name: spent > _HYPOTHESIS_STARTS,
+        }
         for name, arm in group.others.items():
-            ready = {
-                StepBrood.name: self.own_steps or bool(self._problem.solvers),
-                Drawn.name: group.spent > _HYPOTHESIS_STARTS,
-            }.get(name, True)
             if self._timed and arm.cost is None:
-                arm.cost = min(self._cost(family) for family in arms)
-            if ready and not (self._timed and arm.running) and self._is_open(arm):
+                arm.cost = min(map(self._cost, arms))
+            if ready[name] and not (self._timed and arm.running) and self._is_open(arm):
                 arms.append(arm)
         return arms
 
     def _choose(self) -> tuple[_Band, Arm] | None:
         """Fair queueing: whoever would have had the least after its next case goes first."""
         best, soonest = None, math.inf
-        for group in sorted(self._bands.values(), key=lambda group: group.spent):
-            if group.spent >= soonest:
-                break
-            if arms := self._candidates(group):
-                arm = min(arms, key=lambda arm: (arm.spent + self._cost(arm)) / arm.weight)
-                if (due := group.spent + self._cost(arm)) < soonest:
+        for group in self._bands:
+            first: dict[bool, tuple[float, float, Arm]] = {}
+            for arm in self._candidates(group):
+                cost = self._cost(arm)
+                turn, heavy = (arm.spent + cost) / arm.weight, cost > _HEAVY
+                if heavy not in first or turn < first[heavy][0]:
+                    first[heavy] = turn, cost, arm
+            for heavy, (_, cost, arm) in first.items():
+                if (due := (group.spent[heavy] + cost) / group.weight) < soonest:
                     best, soonest = (group, arm), due
         return best
 
@@ -152,8 +166,7 @@ class Schedule:
         if not self._issued:
             self._patience = min(2 * self._patience, 300.0)
             self._hardest.clear()
-        group = next(iter(self._bands.values()))
-        return group, min(group.families, key=lambda arm: arm.spent)
+        return self._bands[1], min(self._bands[1].families, key=lambda arm: arm.spent)
 
     def next(self, most: int = 2**31) -> Batch | None:
         """A batch of at most so many cases. None if the turn is a breeder's that awaits its brood."""
@@ -161,39 +174,34 @@ class Schedule:
         if arm.running and arm.name in group.others:
             return None
         cost = min(self._cost(arm), self._patience)
-        share = min(_LONGEST_BATCH, max(arm.spent / 2, 0.002 if self._timed else 0.0))
-        count = 1 if self._timed and arm.cost is None else min(most, max(1, int(share / cost)))
+        share = min(_LONGEST_BATCH, max(arm.spent, 0.004 if self._timed else 0.0))
+        count = 1 if arm.once else min(most, max(1, int(share / cost)))
         common: dict[str, Any] = {
             "seed": self._seed,
             "index": self._index,
             "count": count,
             "limit": self._limit(arm),
-            "seconds": 2 * share if self._timed else math.inf,
+            "seconds": share if self._timed else math.inf,
             "hardest": self._hardest[arm.name],
             "known": self.known,
         }
-        batch = self._make(group, arm, common)
-        self._issued[self._index] = group, arm, count * cost
+        self._issued[self._index] = group, arm, cost, count * cost
         self._index += 1
-        self._charge(group, arm, count * cost)
+        self._charge(group, arm, cost, count * cost)
         arm.running += 1
-        arm.served += count
-        return batch
+        return self._make(group, arm, common)
 
     def _limit(self, arm: Arm) -> float:
-        if not self.pace:
-            return 2 * self._patience
         size = arm.sizes[-1]
-        if ("hang", "") in self.known:
+        if self.pace and ("hang", "") in self.known:
             return self.pace.cut_off(size, math.inf)
-        if not self._timed:
+        if not self.pace or not self._timed:
             return 2 * self._patience
         return min(2 * self._patience, max(self._patience / 4, MARGIN * self.pace.usual(size)[0]))
 
     def _make(self, group: _Band, arm: Arm, common: dict[str, Any]) -> Batch:
-        if arm.name in self._families:
-            first = arm.sizes[arm.served :][:20] if self._families[arm.name].verbatim else ()
-            return Recipes(family=arm.name, sizes=arm.sizes, verbatim=first, **common)
+        if arm.name not in group.others:
+            return Recipes(family=arm.name, sizes=arm.sizes, verbatim=arm.once, **common)
         if arm.name == Drawn.name:
             common |= {"count": 25, "seconds": 0.1}
             return Drawn(sizes=(arm.sizes[0], arm.sizes[-1]), **common)
@@ -203,8 +211,8 @@ class Schedule:
         return Brood(families=usable, parent=arm.best, **common)
 
     @staticmethod
-    def _charge(group: _Band, arm: Arm, seconds: float) -> None:
-        group.spent += seconds
+    def _charge(group: _Band, arm: Arm, cost: float, seconds: float) -> None:
+        group.spent[cost > _HEAVY] += seconds
         arm.spent += seconds
 
     def record(self, batch: Batch, tally: Tally) -> str:
@@ -215,20 +223,23 @@ class Schedule:
         breeder = arm if isinstance(batch, Brood) else group.others.get(Brood.name, arm)
         if tally.best and (breeder.best is None or tally.best[0] >= breeder.best[0]):
             breeder.best = tally.best
-        if self._timed and tally.slowest and (excess := 4 * tally.slowest.amount / self._patience) > 1:
+        if self._timed and tally.slowest and (excess := 2 * tally.slowest.amount / self._patience) > 1:
             self._ease(arm.name, tally.slowest_hardness / excess)
         return arm.name
 
     def record_death(self, batch: Batch, seconds: float) -> str:
-        return self._settle(batch, seconds, 1)[1].name
+        _, arm = self._settle(batch, seconds, 1)
+        arm.best = None  # Its children would only die the same way.
+        return arm.name
 
     def _settle(self, batch: Batch, seconds: float, calls: int) -> tuple[_Band, Arm]:
-        group, arm, advance = self._issued.pop(batch.index)
+        group, arm, expected, advance = self._issued.pop(batch.index)
         arm.running -= 1
         if self._timed:
-            self._charge(group, arm, seconds - advance)
             cost = max(seconds / max(calls, 1), 1e-6)
-            arm.cost = cost if arm.cost is None else (arm.cost + cost) / 2
+            self._charge(group, arm, expected, -advance)
+            self._charge(group, arm, cost, max(seconds, cost))
+            arm.cost = cost if arm.cost is None else math.sqrt(arm.cost * cost)
         return group, arm
 
     def _ease(self, name: str, hardness: float) -> None:
@@ -242,6 +253,8 @@ class Schedule:
             self._ease(name, hardness / 16)
             if self._timed or not again:
                 return
-        self._slow_sizes[name] = min(
-            self._slow_sizes.get(name, size), _split(range(1, size + 1))[band(size)][0]
-        )
+        floor = bisect.bisect_left(range(size), band(size), key=band)
+        self._slow_sizes[name] = min(self._slow_sizes.get(name, size), floor)
+        # With no measured costs to go by, a counted search would otherwise wait for every family in turn.
+        if not self._timed and len(self._slow_sizes) > 2:
+            self._too_large = sorted(self._slow_sizes.values())[2]

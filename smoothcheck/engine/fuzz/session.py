@@ -123,7 +123,7 @@ class Session:
             batch = Recipes(
                 seed=self._plan.seed, index=2**31 + index, count=3 if size <= 16 else 1,
                 limit=SECOND if self._probe.pace else 2 * SECOND, known=self._schedule.known,
-                family=family.name, sizes=[size], verbatim=[size],
+                family=family.name, sizes=[size], verbatim=True,
             )  # fmt: skip
             try:
                 tally = self._pool.warm(functools.partial(_with_journal, batch))

@@ -131,8 +131,10 @@ class Triage:
 
     def _smaller(self, size: int) -> Iterator[Instance]:
         rng = np.random.default_rng(self._case.seed)
+        # Another family could show another fault of the same check, so the suspect's own is kept to.
+        families = [family for family in self._families if family.name == self._case.family] or self._families
         for below in range(self._problem.sizes[0], min(size, _NEW_LARGEST + 1)):
-            usable = [family.name for family in self._families if family.within(below, below)]
+            usable = [family.name for family in families if family.within(below, below)]
             for number in range(_NEW_INSTANCES if usable else 0):
                 if instance := recipe(self._probe.subject, usable[number % len(usable)], below, rng)[0]:
                     yield instance
