@@ -91,6 +91,16 @@ def inner(function: F) -> F:
     return cast(F, numba.extending.register_jitable(error_model="numpy")(function))
 
 
+# Helpers that only kernels call, each compiled once and not again for every set of its callers' options.
+_HELPER = {"cache": False, "no_cpython_wrapper": True}
+allocating = kernel(_nrt=True, forceinline=False, **_HELPER)
+"""For a helper that makes arrays, or is too large to inline."""
+leaf = kernel(_nrt=False, **_HELPER)
+"""For a helper that allocates nothing. It counts no references, so it compiles and runs quicker."""
+inlined = kernel(_nrt=False, forceinline=True, **_HELPER)
+"""For a leaf whose arguments would take as long to pass as it takes to run."""
+
+
 def poll() -> None:
     """Lets Ctrl-C stop a kernel. Costs nanoseconds: call it in the outer loop of all that can run long."""
 

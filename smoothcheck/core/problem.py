@@ -100,8 +100,8 @@ class Problem:
     """Makes the function that is shown each state of a generator variant, and raises `Violation`."""
     objective: Callable[[Instance, Any], float | str] | None = None
     """The value of an answer that passed `check`, for `--against`. By default answers are compared."""
-    optimal: bool = False
-    """`check` accepts only optima, within its own tolerance, so two answers that pass always agree."""
+    passes_agree: bool = False
+    """Any two answers that pass are as good as each other, so `--against` has nothing more to compare."""
 
     solvers: Mapping[str, Callable[[Instance, Setting], Result]] = field(default_factory=dict)
     """The built-in rules, each answering as a variant would. The steps of the first one are what

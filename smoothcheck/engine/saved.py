@@ -16,6 +16,7 @@ from smoothcheck.core.findings import Case, Finding
 from smoothcheck.core.options import Setting
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
+from smoothcheck.engine.measure.files import read_centre
 
 VERSION = 1
 _KEYS: dict[str, type] = {
@@ -48,6 +49,7 @@ def save(finding: Finding, problem: Problem, setting: Setting, folder: Path, own
         "problem": problem.name,
         "check": finding.check,
         "message": finding.message,
+        "evidence": finding.evidence if finding.check in problem.checks else {},
         "options": {name: value for name, value in setting.options.items() if value is not None},
         "tol": setting.tol,
         "skip": sorted(setting.skip),
@@ -131,7 +133,7 @@ def load(path: Path, problem: Problem) -> Saved:
 
 
 def read_instance(path: Path, problem: Problem, setting: Setting) -> Instance:
-    """A saved finding's instance, a JSON object of named inputs, or a file in the problem's own formats."""
+    """A saved finding or centre, a JSON object of named inputs, or a file in the problem's own formats."""
     if path.suffix.lower() != ".json":
         if problem.read is None:
             raise InputError(
@@ -141,6 +143,8 @@ def read_instance(path: Path, problem: Problem, setting: Setting) -> Instance:
     like = _example(problem)
     try:
         given = json.loads(storage.read_text(path))
+        if centre := read_centre(path, problem):
+            return centre
         if isinstance(given, dict) and "format" in given:
             return load(path, problem).calls[-1].instance
         arrays = {

@@ -17,6 +17,11 @@ from smoothcheck.engine.workers.clock import clock
 _LEAST_SIGMA, _MOST_SIGMA = 1e-12, 0.3
 
 
+def nominal_seconds(size: int, hardness: float = 1.0) -> float:
+    """What a counted search takes a case to cost: it makes large and hard ones rare, but not absent."""
+    return max(1e-4 * (1 + size / 8) ** 1.3, min(0.02, 1e-7 * hardness))
+
+
 @dataclass
 class Tally:
     """What a batch saw."""
@@ -24,7 +29,7 @@ class Tally:
     cases: int = 0
     skipped: int = 0
     seconds: float = 0.0
-    """Wall time, without compiling."""
+    """Wall time without compiling, or nominal time."""
     pace: Pace = field(default_factory=Pace)
     sizes: tuple[int, int] = (2**62, 0)
     most_steps: Notable | None = None
@@ -53,13 +58,15 @@ class Batch:
     limit: float
     """Seconds for one call."""
     seconds: float = math.inf
-    """It stops early after so long. Infinite in a counted search, which no clock may steer."""
+    """It stops early after so long."""
+    counted: bool = False
+    """No clock may steer it, so its seconds are nominal ones."""
     hardest: float = math.inf
     known: frozenset[tuple[str, str]] = frozenset()
     """Kinds of failure that were found already."""
 
     def __call__(self, subject: Subject) -> Tally:
-        self._subject, self._tally = subject, Tally()
+        self._subject, self._tally, self._nominal = subject, Tally(), 0.0
         self._rng = np.random.default_rng(np.random.SeedSequence([self.seed, self.index]))
         self._call_seed = int(self._rng.integers(2**31))
         self._start = time.perf_counter() - clock.slate.excused
@@ -73,10 +80,10 @@ class Batch:
         """Passes instances to `attempt`, which ends the batch."""
 
     def _elapsed(self) -> float:
-        return time.perf_counter() - clock.slate.excused - self._start
+        return self._nominal if self.counted else time.perf_counter() - clock.slate.excused - self._start
 
     def check_time(self) -> None:
-        if self.seconds < math.inf and self._elapsed() > self.seconds:
+        if self._elapsed() >= self.seconds:
             raise _Stop
 
     def hardness(self, instance: Instance) -> float:
@@ -88,8 +95,11 @@ class Batch:
     ) -> Attempt | None:
         """Runs the variant, unless the instance is missing or too hard for it."""
         if instance is None or (hardness := self.hardness(instance)) > self.hardest:
+            self._nominal += nominal_seconds(size)
             self.check_time()
             return None
+        if self.counted:
+            self._nominal += nominal_seconds(size, hardness)
         tally = self._tally
         self._call_seed += 1
         case = Case(instance, self._call_seed, family, sigma)
@@ -207,7 +217,10 @@ class StepBrood(Brood):
         """The solver is usually far quicker than the variant, which then only meets the improvements."""
         if self.own_steps:
             return True
-        if self.hardness(instance) > self.hardest:
+        hardness = self.hardness(instance)
+        if self.counted:
+            self._nominal += nominal_seconds(subject.problem.size_of(instance), hardness) / self.tries
+        if hardness > self.hardest:
             return False
         clock.note(None)
         solver = next(iter(subject.problem.solvers.values()))

@@ -14,7 +14,7 @@ from typing import Any
 
 from smoothcheck.core.findings import Case
 from smoothcheck.core.problem import Family, Problem
-from smoothcheck.engine.fuzz.batches import Batch, Brood, Drawn, Recipes, StepBrood, Tally
+from smoothcheck.engine.fuzz.batches import Batch, Brood, Drawn, Recipes, StepBrood, Tally, nominal_seconds
 from smoothcheck.engine.fuzz.pace import MARGIN, SECOND, Pace, band
 
 _BREEDING = 0.2
@@ -44,7 +44,7 @@ class Arm:
     """It is one verbatim instance."""
     spent: float = 0.0
     cost: float | None = None
-    """Measured seconds a case."""
+    """The seconds that a case has taken."""
     running: int = 0
     best: tuple[float, Case] | None = None
 
@@ -111,10 +111,10 @@ class Schedule:
 
     def _cost(self, arm: Arm) -> float:
         """The seconds that a case should take; infinite while nothing smaller has been tried."""
-        if not self._timed:
-            return 1e-4 * (1 + arm.sizes[0] / 8) ** 1.3
         if arm.cost is not None:
             return arm.cost
+        if not self._timed:
+            return nominal_seconds(arm.sizes[0])
         if (smaller := arm.smaller) is None:
             return 1e-4
         if smaller.cost is None:
@@ -174,14 +174,15 @@ class Schedule:
         if arm.running and arm.name in group.others:
             return None
         cost = min(self._cost(arm), self._patience)
-        share = min(_LONGEST_BATCH, max(arm.spent, 0.004 if self._timed else 0.0))
+        share = min(_LONGEST_BATCH, max(arm.spent, 0.004 if self._timed else cost))
         count = 1 if arm.once else min(most, max(1, int(share / cost)))
         common: dict[str, Any] = {
             "seed": self._seed,
             "index": self._index,
             "count": count,
             "limit": self._limit(arm),
-            "seconds": share if self._timed else math.inf,
+            "seconds": share,
+            "counted": not self._timed,
             "hardest": self._hardest[arm.name],
             "known": self.known,
         }
@@ -227,19 +228,22 @@ class Schedule:
             self._ease(arm.name, tally.slowest_hardness / excess)
         return arm.name
 
+    def withdraw(self, batch: Batch) -> None:
+        """Takes back what was charged in advance for a batch."""
+        group, arm, expected, advance = self._issued.pop(batch.index)
+        arm.running -= 1
+        self._charge(group, arm, expected, -advance)
+
     def record_death(self, batch: Batch, seconds: float) -> str:
-        _, arm = self._settle(batch, seconds, 1)
+        _, arm = self._settle(batch, seconds if self._timed else nominal_seconds(1, math.inf), 1)
         arm.best = None  # Its children would only die the same way.
         return arm.name
 
     def _settle(self, batch: Batch, seconds: float, calls: int) -> tuple[_Band, Arm]:
-        group, arm, expected, advance = self._issued.pop(batch.index)
-        arm.running -= 1
-        if self._timed:
-            cost = max(seconds / max(calls, 1), 1e-6)
-            self._charge(group, arm, expected, -advance)
-            self._charge(group, arm, cost, max(seconds, cost))
-            arm.cost = cost if arm.cost is None else math.sqrt(arm.cost * cost)
+        (group, arm, *_), cost = self._issued[batch.index], max(seconds / max(calls, 1), 1e-6)
+        self.withdraw(batch)
+        self._charge(group, arm, cost, max(seconds, cost))
+        arm.cost = cost if arm.cost is None else math.sqrt(arm.cost * cost)
         return group, arm
 
     def _ease(self, name: str, hardness: float) -> None:

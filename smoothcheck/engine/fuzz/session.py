@@ -156,7 +156,8 @@ class Session:
                 waiting[batch.index] = outcome
                 while planned and planned[0].index in waiting:
                     yield planned[0], waiting.pop(planned.popleft().index)
-            yield from ((batch, Tally()) for batch in planned)  # Planned before the variant proved slow.
+            for batch in planned:  # These were planned before the variant proved slow.
+                self._schedule.withdraw(batch)
 
     def _search(self) -> None:
         plan, result, since = self._plan, self.result, time.perf_counter()

@@ -173,13 +173,15 @@ class Subject:
             raise Violation(
                 "differs", f"its answer passes, while {against.name} fails with {broken}"
             ) from None
+        if self.problem.passes_agree:
+            return
         objective = self.problem.objective
         ours, theirs = (objective(case.instance, a) if objective else _plain(a) for a in (answer, other))
         if isinstance(ours, str) or isinstance(theirs, str) or np.shape(ours) != np.shape(theirs):
             same = type(ours) is type(theirs) and isinstance(ours, str) and ours == theirs
         else:
             same = np.allclose(ours, theirs, rtol=2 * self.setting.tol, atol=2 * self.setting.tol)
-        if not same and not self.problem.optimal:
+        if not same:
             what = "objective" if objective else "answer"
             raise Violation("differs", f"its {what} is {ours}, and that of {against.name} is {theirs}")
 

@@ -13,7 +13,6 @@ from smoothcheck.core.problem import Problem
 from smoothcheck.engine.loading import Named
 from smoothcheck.engine.measure.bench import Bench, Source
 from smoothcheck.engine.measure.costs import choose_cost
-from smoothcheck.engine.measure.files import read_centre
 from smoothcheck.engine.saved import read_instance
 from smoothcheck.engine.variant import Target, Variant
 
@@ -101,10 +100,7 @@ def _starts(problem: Problem, setting: Setting, request: Request) -> tuple[Sourc
     if request.around is not None and (_listed(request.family) or _listed(request.start)):
         raise InputError("--around measures one instance alone: use --start to add it to the families")
     paths = [Path(path) for path in _listed(request.around or request.start)]
-    return tuple(
-        Source(path.name, read_centre(path, problem) or read_instance(path, problem, setting))
-        for path in paths
-    )
+    return tuple(Source(path.name, read_instance(path, problem, setting)) for path in paths)
 
 
 def _on_show(problem: Problem, request: Request) -> list[str]:

@@ -7,11 +7,11 @@ pairs their states, as Horowitz and Sahni do, which keeps both far shorter than 
 
 import numpy as np
 
-from smoothcheck.core.jit import inner, kernel, poll
+from smoothcheck.core.jit import inlined, inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.knapsack import limbs, lists, pricing
 from smoothcheck.problems.knapsack.items import LIST_SHARE
-from smoothcheck.problems.knapsack.limbs import FIRST, MINUS, Field, inline
+from smoothcheck.problems.knapsack.limbs import FIRST, MINUS, Field
 from smoothcheck.problems.knapsack.lists import BEST, CHANGE, ROOM, TAG_BITS, ZERO, Cut
 
 _USUAL_WIDTH = 5
@@ -33,7 +33,7 @@ def _useful(profits: Floats, weights: Floats, room: float) -> tuple[Ints, float]
     return items[:count], heaviest
 
 
-@inline
+@inlined
 def _set_room(
     room: Ints, spare: Ints, weight: Field, capacity: Floats, total: float, parts: Floats, x: Ints
 ) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from smoothcheck.core.jit import kernel
+from smoothcheck.core.jit import inlined
 from smoothcheck.core.types import Floats, Ints
 
 BITS = 61
@@ -18,9 +18,6 @@ _MASK = (1 << BITS) - 1
 
 FIRST, PLUS, MINUS = cast(list[int], list(np.array([0, 1, -1])))
 """As NumPy's integers, because numba compiles a function anew for each of Python's that it is passed."""
-
-inline = kernel(cache=False, _nrt=False, forceinline=True, no_cpython_wrapper=True)
-"""For steps that allocate nothing. Counting references to their arrays would cost more than their work."""
 
 
 class Field(NamedTuple):
@@ -33,7 +30,7 @@ class Field(NamedTuple):
     """What one unit of the first limb is worth."""
 
 
-@inline
+@inlined
 def _unpack(value: float) -> tuple[int, int]:
     """The mantissa and exponent of a float that isn't negative: value = mantissa * 2^exponent."""
     pattern: int = np.float64(value).view(np.int64)  # type: ignore[assignment]
@@ -41,7 +38,7 @@ def _unpack(value: float) -> tuple[int, int]:
     return (fraction | 1 << 52, biased - 1075) if biased else (fraction, -1074)
 
 
-@inline
+@inlined
 def field_for(parts: Floats, items: Ints, first: int) -> tuple[Field, float]:
     """The shortest field that holds four times the sum of these rows of parts, and roughly that sum."""
     exponent, total = 1023, 0.0
@@ -55,7 +52,7 @@ def field_for(parts: Floats, items: Ints, first: int) -> tuple[Field, float]:
     return Field(first, limbs, exponent, math.ldexp(1.0, exponent + BITS * (limbs - 1))), total
 
 
-@inline
+@inlined
 def store(row: Ints, field: Field, parts: Floats) -> None:
     """Sets the number to the sum of the parts, which share no bits, rounded down to its units."""
     for k in range(field.limbs):
@@ -68,7 +65,7 @@ def store(row: Ints, field: Field, parts: Floats) -> None:
         row[field.first + field.limbs - 1 - k] = limb & _MASK
 
 
-@inline
+@inlined
 def add(out: Ints, left: Ints, right: Ints, sign: int, field: Field) -> None:
     """out = left + sign * right."""
     carry, column = 0, field.first + field.limbs - 1
@@ -78,7 +75,7 @@ def add(out: Ints, left: Ints, right: Ints, sign: int, field: Field) -> None:
     out[column] = left[column] + sign * right[column] + carry
 
 
-@inline
+@inlined
 def compare(left: Ints, right: Ints, field: Field) -> int:
     """A number with the sign of left - right."""
     column, lead = field.first + 1, left[field.first] - right[field.first]
@@ -87,7 +84,7 @@ def compare(left: Ints, right: Ints, field: Field) -> int:
     return lead
 
 
-@inline
+@inlined
 def difference(left: Ints, right: Ints, field: Field) -> float:
     """left - right, within a relative 2^-51."""
     column, lead, unit = field.first + 1, left[field.first] - right[field.first], field.top_unit
@@ -99,7 +96,7 @@ def difference(left: Ints, right: Ints, field: Field) -> float:
     return lead * unit
 
 
-@inline
+@inlined
 def copy(out: Ints, row: Ints, width: int) -> None:
     column = 0
     while column < width:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smoothcheck.core.jit import inner
+from smoothcheck.core.jit import inlined, inner
 from smoothcheck.core.types import Ints
 from smoothcheck.problems.knapsack import limbs
-from smoothcheck.problems.knapsack.limbs import MINUS, PLUS, Field, inline
+from smoothcheck.problems.knapsack.limbs import MINUS, PLUS, Field
 from smoothcheck.problems.knapsack.pricing import ROUNDING
 
 TAG_BITS = 32
@@ -35,7 +35,7 @@ class Cut(NamedTuple):
     """The most weight that can still be taken out, and put in."""
 
 
-@inline
+@inlined
 def _hopeless(excess: float, lead: float, cut: Cut) -> bool:
     worth, unused = cut.price * excess, -excess - cut.addable
     toll = max(cut.cost + cut.price * max(unused, 0.0), cut.slope * abs(excess))
@@ -43,7 +43,7 @@ def _hopeless(excess: float, lead: float, cut: Cut) -> bool:
     return (excess > cut.removable) | (bound < cut.needed)
 
 
-@inline
+@inlined
 def _shift(out: Ints, state: Ints, change: Ints, sign: int, weight: Field, profit: Field) -> None:
     limbs.add(out, state, change, sign, weight)
     limbs.add(out, state, change, sign, profit)
@@ -51,7 +51,7 @@ def _shift(out: Ints, state: Ints, change: Ints, sign: int, weight: Field, profi
     out[tag] = state[tag] | change[tag]
 
 
-@inline
+@inlined
 def best_pair(
     states: Ints, others: Ints, scratch: Ints, sign: int, weight: Field, profit: Field
 ) -> tuple[int, int]:
@@ -74,7 +74,7 @@ def best_pair(
     return found
 
 
-@inline
+@inlined
 def merge(states: Ints, out: Ints, scratch: Ints, sign: int, weight: Field, profit: Field, cut: Cut) -> int:
     """Merges the list with its copy in which the item is changed, and returns the new length."""
     change, shifted, count = scratch[CHANGE], scratch[SHIFTED], len(states)

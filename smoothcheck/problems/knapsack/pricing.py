@@ -7,9 +7,8 @@ Floats suffice here, as a price a little off only weakens the bound.
 
 import numpy as np
 
-from smoothcheck.core.jit import inner
+from smoothcheck.core.jit import inlined, inner
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.knapsack.limbs import inline
 
 ROUNDING = 2.0**-47
 """Well above the relative error of any term in a bound."""
@@ -40,7 +39,7 @@ def break_ratio(profits: Floats, weights: Floats, items: Ints, room: float) -> f
     return 0.0
 
 
-@inline
+@inlined
 def pack_at(
     price: float, profits: Floats, weights: Floats, items: Ints, room: float, x: Ints, costs: Floats
 ) -> float:
@@ -66,7 +65,7 @@ def pack_at(
     return doubt
 
 
-@inline
+@inlined
 def sift(costs: Floats, items: Ints, place: int, size: int) -> None:
     """Moves an entry down to its place in a heap with the least cost on top."""
     cost, item = costs[place], items[place]

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from smoothcheck.core.jit import inner, kernel, poll
+from smoothcheck.core.jit import inlined, inner, kernel, leaf, poll
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.lp.lanes import add_product, load, repeat, store, total, totals, width, zeros
 from smoothcheck.problems.lp.solution import PINNED
@@ -26,11 +26,6 @@ PIVOT = 1e-9
 as_int: Any = np.int64
 as_bool: Any = np.bool_
 """These hide a literal from numba, which would compile each helper that it reaches a second time."""
-
-leaf = kernel(cache=False, no_cpython_wrapper=True, _nrt=False)
-"""For a helper that allocates nothing. It counts no references, so it compiles and runs quicker."""
-inlined = kernel(cache=False, no_cpython_wrapper=True, _nrt=False, forceinline=True)
-"""For a leaf whose arguments take as long to pass as it takes to run."""
 
 
 @inlined

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from smoothcheck.core.jit import inner, kernel, poll
+from smoothcheck.core.jit import inlined, inner, kernel, leaf, poll
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.lp.algebra import (
     CAPPED,
@@ -27,9 +27,7 @@ from smoothcheck.problems.lp.algebra import (
     exchange,
     floats,
     indices,
-    inlined,
     invert,
-    leaf,
     norm,
     products,
     row_weights,

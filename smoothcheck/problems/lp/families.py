@@ -220,14 +220,11 @@ def slivers(rng: Rng, n: int) -> Instance:
 def badly_scaled(rng: Rng, n: int) -> Instance:
     program = (gaussian, off_centre, non_negative, infeasible)[_pick(rng, 4)](rng, n)
     A, b, c = (program[key] for key in INPUTS)
-    kind = _pick(rng, 4)
-    rows = (
-        2.0 ** _whole(rng, -7, 7, n)
-        if kind == 0
-        else np.full(n, 2.0 ** (_pick(rng, 28) - 13) if kind == 1 else 1)
-    )
-    columns = 2.0 ** _whole(rng, -7, 7, len(c)) if kind == 2 else np.ones(len(c))
-    price = 2.0 ** (_pick(rng, 28) - 13) if kind == 3 else 1.0
+    kind, bits = _pick(rng, 4), (7, 7, 18)[_pick(rng, 3)]
+    common = 2.0 ** (_pick(rng, 4 * bits) - 2 * bits)
+    rows = 2.0 ** _whole(rng, -bits, bits, n) if kind == 0 else np.full(n, common if kind == 1 else 1)
+    columns = 2.0 ** _whole(rng, -bits, bits, len(c)) if kind == 2 else np.ones(len(c))
+    price = common if kind == 3 else 1.0
     return _program(in_range(A * np.outer(rows, columns)), in_range(b * rows), in_range(c * columns * price))
 
 

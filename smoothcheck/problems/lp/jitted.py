@@ -6,7 +6,7 @@ The kernels only propose a basis. `proof` or `exact` decides whether it is right
 import math
 from typing import NamedTuple
 
-from smoothcheck.core.jit import kernel, poll
+from smoothcheck.core.jit import kernel, leaf, poll
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.lp.algebra import (
     CAPPED,
@@ -19,7 +19,6 @@ from smoothcheck.problems.lp.algebra import (
     exchange,
     floats,
     indices,
-    leaf,
     norm,
     products,
     row_weights,

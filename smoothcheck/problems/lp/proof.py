@@ -9,7 +9,7 @@ quantity is a multiple of 1/det(B), so one that is small enough is zero.
 import math
 from typing import NamedTuple
 
-from smoothcheck.core.jit import inner, kernel, poll
+from smoothcheck.core.jit import inner, kernel, leaf, poll
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.lp.algebra import (
     INFEASIBLE,
@@ -18,7 +18,6 @@ from smoothcheck.problems.lp.algebra import (
     dot,
     floats,
     indices,
-    leaf,
     norm,
     products,
 )

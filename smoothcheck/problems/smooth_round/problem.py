@@ -47,11 +47,6 @@ def _hardness(instance: Instance) -> float:
     return float(min(contract.program_of(instance).points * len(instance["y"]), 10**300))
 
 
-def _objective(instance: Instance, answer: Any) -> float:
-    program = contract.program_of(instance)
-    return program.loss(program.coefficients(answers.whole_vector(answer, len(program.low))))
-
-
 def _draw(axes: "Axes", instance: Instance, answer: Any, evidence: Mapping[str, Any]) -> None:
     """Each column's box, with the answer and the better point in it."""
     from matplotlib.ticker import MaxNLocator
@@ -102,7 +97,7 @@ PROBLEM = Problem(
     simplify=promises.simplify,
     mutate=promises.mutate,
     hardness=_hardness,
-    objective=_objective,
+    passes_agree=True,
     solvers={"branch-and-bound": contract.branch_and_bound},
     showcase={"size": (8, 12, 16, 20, 24), "sigma": (0, 0.01, 0.1, 1), "family": ("slides",), "samples": 40},
     solve_file=files.solve_file,

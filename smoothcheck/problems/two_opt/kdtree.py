@@ -10,15 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smoothcheck.core.jit import inner, kernel, poll
+from smoothcheck.core.jit import inlined, inner, poll
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.two_opt.metrics import MATRIX, is_euclidean, sketch
 
 _LEAF_SIZE = 16
-
-borrowing = kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True, cache=False)
-"""For a loop that allocates nothing. It and all that it calls are inlined and count no references:
-handing a tree's arrays from call to call would cost more than searching them."""
 
 
 class Tree(NamedTuple):
@@ -162,7 +158,7 @@ def nearest_neighbour_order(tree: Tree, order: Ints) -> None:
     )
 
 
-@borrowing
+@inlined
 def _visit(tree: Tree, order: Ints, unvisited: Ints, lowest: Ints, stack: Ints) -> None:
     """`unvisited` holds each point's name, or n after its visit, and `lowest` the least in each node."""
     n, nodes, point = len(order), len(lowest), 0

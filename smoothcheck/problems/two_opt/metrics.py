@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from smoothcheck.core.jit import inner, kernel
+from smoothcheck.core.jit import allocating, inner, kernel
 from smoothcheck.core.types import Floats, Ints
 
 L1, L2, EUC_2D, CEIL_2D, MAN_2D, ATT, MATRIX = range(7)
@@ -21,11 +21,9 @@ _SKETCH_ERROR = 2.0**-44
 
 ZERO: Any = np.int64(0)
 """numba compiles a function once more for each literal that is passed to it, and this is none."""
-shared = kernel(_nrt=True, forceinline=False, no_cpython_wrapper=True, cache=False)
-"""Like `inner`, but compiled only once, whatever the options of the kernels that call it."""
 
 
-@shared
+@allocating
 def distance(data: Floats, metric: int, a: int, b: int) -> float:
     """Rounded to a float for `L1` and `L2`; for the other metrics, this value is the definition."""
     if metric == MATRIX:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smoothcheck.core.jit import inner, kernel, poll
+from smoothcheck.core.jit import inlined, inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.two_opt.kdtree import Tree, borrowing, build, key, nearest_neighbour_order, within
+from smoothcheck.problems.two_opt.kdtree import Tree, build, key, nearest_neighbour_order, within
 from smoothcheck.problems.two_opt.metrics import MATRIX, ROUNDING, norm
 from smoothcheck.problems.two_opt.signs import NO_SWAP, Swap, gains_more
 from smoothcheck.problems.two_opt.sweeps import record
@@ -59,7 +59,7 @@ def search(data: Floats, metric: int, tour: Ints, log: Ints, construct: bool, im
     return steps
 
 
-@borrowing
+@inlined
 def _descend(data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, log: Ints, room: _Room) -> int:
     n, queue, queued = len(order), room.queue, room.queued
     for point in range(n):

@@ -13,10 +13,10 @@ import numba.extending
 import numpy as np
 from numba.core import cgutils
 
-from smoothcheck.core.jit import inner
+from smoothcheck.core.jit import allocating, inner
 from smoothcheck.core.types import Floats
 from smoothcheck.problems.two_opt.exact import packed_length_sign
-from smoothcheck.problems.two_opt.metrics import L1, L2, ROUNDING, ZERO, distance, shared
+from smoothcheck.problems.two_opt.metrics import L1, L2, ROUNDING, ZERO, distance
 
 Swap = tuple[int, int, int, int]
 """The points u, v, x, y: edges uv and xy go, and ux and vy come."""
@@ -27,7 +27,7 @@ NO_SWAP: Swap = (ZERO, ZERO, ZERO, ZERO)
 _UNDERFLOW = 1e-320
 
 
-@shared
+@allocating
 def gains_more(data: Floats, metric: int, swap: Swap, other: Swap) -> bool:
     """Whether `swap` shortens a tour by strictly more than `other`, which may be `NO_SWAP`."""
     walk = (swap[0], swap[1], swap[3], swap[2], other[0], other[2], other[3], other[1])
