@@ -10,12 +10,49 @@ DATA = ROOT.parent / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public instances are not beside the checkout")
 
 
-def assert_catches(problem, claim_id):
-    """With a fault patched in, the claim must fail by its own test, not by a stray exception."""
-    claim = next(claim for claim in problem.load_claims() if claim.id == claim_id)
-    outcome = claim.evaluate(problem.name)
-    assert outcome.verdict == "failed", f"{claim_id} missed its seeded fault: {outcome}"
-    assert not outcome.failure.startswith(("TypeError", "AttributeError", "NameError")), outcome.failure
+def wrapped(owner, name, change):
+    """A fault that puts `change(original, *arguments)` in a function's place."""
+
+    def seed(monkeypatch):
+        original = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *arguments: change(original, *arguments))
+
+    return seed
+
+
+def replaced(owner, name, value):
+    """A fault that puts `value` in an attribute's place."""
+    return lambda monkeypatch: monkeypatch.setattr(owner, name, value)
+
+
+def seeded_fault_tests(problem, faults):
+    """The test class for a problem. `faults` maps each claim's id to a fault, or to a list of them.
+
+    A fault is a function that patches something in with the `monkeypatch` that it is given.
+    """
+    cases = [
+        pytest.param(claim_id, seed, id=claim_id)
+        for claim_id, seeds in faults.items()
+        for seed in (seeds if isinstance(seeds, list) else [seeds])
+    ]
+
+    class SeededFaults:
+        @pytest.mark.parametrize(("claim_id", "seed"), cases)
+        def test_the_claim_catches_its_fault(self, monkeypatch, claim_id, seed):
+            """It must fail by its own test, not by a stray exception."""
+            seed(monkeypatch)
+            claim = next(claim for claim in problem.load_claims() if claim.id == claim_id)
+            outcome = claim.evaluate(problem.name)
+            assert outcome.verdict == "failed", f"{claim_id} missed its seeded fault: {outcome}"
+            assert not outcome.failure.startswith(("TypeError", "AttributeError", "NameError")), (
+                outcome.failure
+            )
+
+        def test_no_claim_lacks_a_fault(self):
+            unmatched = {claim.id for claim in problem.load_claims()} ^ set(faults)
+            assert not unmatched, f"claims without a fault, or faults without a claim: {sorted(unmatched)}"
+
+    return SeededFaults
 
 
 def array_forms(values):

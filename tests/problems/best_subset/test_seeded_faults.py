@@ -1,9 +1,8 @@
 import numpy as np
-import pytest
 
 from smoothcheck.problems.best_subset import PROBLEM, thresholding
 from smoothcheck.problems.best_subset.jitted import deviations, squares
-from tests.support import assert_catches
+from tests.support import seeded_fault_tests
 
 
 def thresholds_correlations(monkeypatch):
@@ -35,13 +34,4 @@ FAULTS = {
     "best-subset-bounds": forgets_the_open_ancestors,
     "best-subset-agreement": hidden_ridge,
 }
-
-
-@pytest.mark.parametrize("claim", FAULTS)
-def test_claim_catches_its_fault(claim, monkeypatch):
-    FAULTS[claim](monkeypatch)
-    assert_catches(PROBLEM, claim)
-
-
-def test_every_claim_has_a_fault():
-    assert {claim.id for claim in PROBLEM.load_claims()} == set(FAULTS)
+TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

@@ -1,10 +1,9 @@
 """Each claim must catch a realistic fault."""
 
 import numpy as np
-import pytest
 
 from smoothcheck.problems.ilp import PROBLEM, jitted, solver, widths
-from tests.support import assert_catches
+from tests.support import seeded_fault_tests
 
 
 def exclusive_bounds(monkeypatch):
@@ -23,19 +22,9 @@ def ranks_modulo_two(monkeypatch):
     monkeypatch.setattr(widths, "_residues", lambda A: residues(np.asarray(A) % 2))
 
 
-FAULTS = [
-    ("D7", exclusive_bounds),
-    ("D7", no_span_test),
-    ("ilp-agreement", no_span_test),
-    ("ilp-branchwidth", ranks_modulo_two),
-]
-
-
-@pytest.mark.parametrize(("claim", "seed"), FAULTS)
-def test_the_claim_catches_its_fault(monkeypatch, claim, seed):
-    seed(monkeypatch)
-    assert_catches(PROBLEM, claim)
-
-
-def test_no_claim_lacks_a_fault():
-    assert {claim.id for claim in PROBLEM.load_claims()} == {claim for claim, _ in FAULTS}
+FAULTS = {
+    "D7": [exclusive_bounds, no_span_test],
+    "ilp-agreement": no_span_test,
+    "ilp-branchwidth": ranks_modulo_two,
+}
+TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

@@ -1,10 +1,9 @@
 """Each claim must catch a realistic fault."""
 
 import numpy as np
-import pytest
 
 from smoothcheck.problems.knapsack import PROBLEM, jitted, moves, solver
-from tests.support import assert_catches
+from tests.support import seeded_fault_tests
 
 
 def rounded_profits(places):
@@ -38,13 +37,4 @@ FAULTS = {
     "knapsack-rounding": trusting_certificate,
     "knapsack-agreement": rounded_profits(6),
 }
-
-
-@pytest.mark.parametrize("claim", FAULTS)
-def test_the_claim_catches_its_fault(monkeypatch, claim):
-    FAULTS[claim](monkeypatch)
-    assert_catches(PROBLEM, claim)
-
-
-def test_no_claim_lacks_a_fault():
-    assert {claim.id for claim in PROBLEM.load_claims()} == set(FAULTS)
+TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

@@ -1,7 +1,5 @@
-import pytest
-
 from smoothcheck.problems.lasso import PROBLEM, jitted, working_set
-from tests.support import assert_catches
+from tests.support import seeded_fault_tests
 
 
 def doubled_penalty(monkeypatch):
@@ -22,13 +20,4 @@ def loose_stop(monkeypatch):
 
 
 FAULTS = {"D11": doubled_penalty, "lasso-gap": infeasible_dual_point, "lasso-agreement": loose_stop}
-
-
-@pytest.mark.parametrize("claim", FAULTS)
-def test_claim_catches_its_fault(claim, monkeypatch):
-    FAULTS[claim](monkeypatch)
-    assert_catches(PROBLEM, claim)
-
-
-def test_every_claim_has_a_fault():
-    assert {claim.id for claim in PROBLEM.load_claims()} == set(FAULTS)
+TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

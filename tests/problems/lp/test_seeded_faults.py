@@ -1,20 +1,9 @@
 """Each claim must fail when a realistic fault is patched into the code that it is about."""
 
 import numpy as np
-import pytest
 
 from smoothcheck.problems.lp import PROBLEM, constructions, families, halfspace, jitted, phases, solver
-from tests.support import assert_catches
-
-
-def wrapped(owner, name, change):
-    """A fault that puts `change(original, *arguments)` in a function's place."""
-
-    def patch(monkeypatch):
-        original = getattr(owner, name)
-        monkeypatch.setattr(owner, name, lambda *arguments: change(original, *arguments))
-
-    return patch
+from tests.support import seeded_fault_tests, wrapped
 
 
 def with_rule(wrong, right):
@@ -60,13 +49,4 @@ FAULTS = {
     "lp-no-cycling": wrapped(jitted, "walk", no_perturbation_of_ties),
     "lp-agreement": with_rule(jitted.DANTZIG, jitted.STEEPEST),
 }
-
-
-@pytest.mark.parametrize("claim", FAULTS)
-def test_the_claim_catches_its_fault(monkeypatch, claim):
-    FAULTS[claim](monkeypatch)
-    assert_catches(PROBLEM, claim)
-
-
-def test_no_claim_lacks_a_fault():
-    assert {claim.id for claim in PROBLEM.load_claims()} == set(FAULTS)
+TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from smoothcheck.problems.perceptron import PROBLEM, Run, claims, jitted, moves
 from smoothcheck.problems.perceptron.margins import unit
-from tests.support import assert_catches
+from tests.support import replaced, seeded_fault_tests
 
 
 def float_solver(is_mistake=lambda activations: activations <= 0, step=lambda z: z, cap=10**6):
@@ -43,30 +42,20 @@ def hidden_cap(X, y, *, max_updates, **options):
     return jitted.solve(X, y, max_updates=min(max_updates, 100_000), **options)
 
 
-FAULTS = {
-    "B1": ("solve", float_solver(is_mistake=lambda activations: activations <= 0.01)),
-    "perceptron-best-margin": ("best_separator", lambda Z: unit(Z.sum(axis=0))),
-    "B2": ("solve", float_solver(step=unit)),
-    "B3": ("solve", counts_the_final_check),
-    "B4": ("solve", hidden_cap),
-    "perceptron-collapse": ("PROBLEM", noise_with(lambda sigma: sigma * 1e-3)),
-    "B5": ("PROBLEM", noise_with(lambda sigma: sigma / np.sqrt(2))),
-    "B6": ("PROBLEM", noise_with(lambda sigma: sigma**2)),
-    "B7": ("solve", float_solver(is_mistake=lambda activations: activations <= 10, cap=40)),
-    "perceptron-agreement": ("solve", in_float32),
-}
-
-
-@pytest.mark.parametrize("claim", FAULTS)
-def test_the_claim_catches_its_fault(monkeypatch, claim):
-    monkeypatch.setattr(claims, *FAULTS[claim])
-    assert_catches(PROBLEM, claim)
-
-
-def test_agreement_catches_a_sketch_without_its_error_bound(monkeypatch):
+def sketch_without_its_error_bound(monkeypatch):
     monkeypatch.setattr(jitted, "SKETCH_BLUR", 0.0)
-    assert_catches(PROBLEM, "perceptron-agreement")
 
 
-def test_every_claim_has_a_fault():
-    assert set(FAULTS) == {claim.id for claim in PROBLEM.load_claims()}
+FAULTS = {
+    "B1": replaced(claims, "solve", float_solver(is_mistake=lambda activations: activations <= 0.01)),
+    "perceptron-best-margin": replaced(claims, "best_separator", lambda Z: unit(Z.sum(axis=0))),
+    "B2": replaced(claims, "solve", float_solver(step=unit)),
+    "B3": replaced(claims, "solve", counts_the_final_check),
+    "B4": replaced(claims, "solve", hidden_cap),
+    "perceptron-collapse": replaced(claims, "PROBLEM", noise_with(lambda sigma: sigma * 1e-3)),
+    "B5": replaced(claims, "PROBLEM", noise_with(lambda sigma: sigma / np.sqrt(2))),
+    "B6": replaced(claims, "PROBLEM", noise_with(lambda sigma: sigma**2)),
+    "B7": replaced(claims, "solve", float_solver(is_mistake=lambda activations: activations <= 10, cap=40)),
+    "perceptron-agreement": [replaced(claims, "solve", in_float32), sketch_without_its_error_bound],
+}
+TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

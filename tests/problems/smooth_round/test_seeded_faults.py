@@ -3,21 +3,15 @@
 import dataclasses
 
 import numpy as np
-import pytest
 
 from smoothcheck.problems import ilp
 from smoothcheck.problems.smooth_round import PROBLEM, Certificate, Program, equational, jitted, smoothing
-from tests.support import assert_catches
+from tests.support import replaced, seeded_fault_tests, wrapped
 
 
 def after(owner, name, change):
     """A fault: `change(result, *arguments)` replaces what a function returns."""
-
-    def seed(monkeypatch):
-        original = getattr(owner, name)
-        monkeypatch.setattr(owner, name, lambda *args: change(original(*args), *args))
-
-    return seed
+    return wrapped(owner, name, lambda original, *args: change(original(*args), *args))
 
 
 def scaled_like_the_slides(model, program):
@@ -39,7 +33,7 @@ def runner_up_on_another_support(podium, truncated, *_):
 
 
 def any_lead_certifies(margin):
-    return lambda patch: patch.setattr(Certificate, "holds", property(lambda self: self.gap >= margin))
+    return replaced(Certificate, "holds", property(lambda self: self.gap >= margin))
 
 
 def box_rounded_down(box, centre, radius, k):
@@ -73,13 +67,4 @@ FAULTS = {
     "round-by-branch-decomposition": after(equational, "equations", wrong_sense),
     "smooth-round-agreement": after(jitted, "search", runner_up_on_another_support),
 }
-
-
-@pytest.mark.parametrize("claim", FAULTS)
-def test_the_claim_catches_its_fault(claim, monkeypatch):
-    FAULTS[claim](monkeypatch)
-    assert_catches(PROBLEM, claim)
-
-
-def test_no_claim_lacks_a_fault():
-    assert {claim.id for claim in PROBLEM.load_claims()} == set(FAULTS)
+TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

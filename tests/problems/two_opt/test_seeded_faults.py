@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from smoothcheck.problems.two_opt import PROBLEM, gadgets, jitted, metrics, nearby, square, sweeps
-from tests.support import assert_catches
+from tests.support import replaced, seeded_fault_tests
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 # The package's name `reference` is the function.
 textbook = importlib.import_module("smoothcheck.problems.two_opt.reference")
@@ -19,7 +21,7 @@ def float_verdict(accepts):
         d = np.linalg.norm(points[:, None] - points, ord=metric + 1, axis=2)
         return int(accepts(d[0, 2] + d[1, 3] - d[0, 1] - d[2, 3]))
 
-    return lambda patch: patch.setattr(gadgets, "play", play)
+    return replaced(gadgets, "play", play)
 
 
 def noise_too_narrow(patch):
@@ -85,14 +87,4 @@ FAULTS = {
     "two-opt-local-optimum": nearby_on_a_coarse_grid,
     "two-opt-agreement": best_runs_first,
 }
-
-
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("claim", FAULTS)
-def test_claim_catches_its_fault(claim, monkeypatch):
-    FAULTS[claim](monkeypatch)
-    assert_catches(PROBLEM, claim)
-
-
-def test_every_claim_has_a_fault():
-    assert {claim.id for claim in PROBLEM.load_claims()} == set(FAULTS)
+TestClaims = seeded_fault_tests(PROBLEM, FAULTS)
