@@ -116,6 +116,7 @@ def test_the_paired_interval_covers_the_ratio_and_gains_from_pairing():
     assert 0.92 <= np.mean((lows <= 0.8) & (highs >= 0.8)) <= 0.985
     assert np.median(highs - lows) < 0.06  # Unpaired, it would be about 0.6.
     assert ratio_interval(costs[0], np.zeros(60)) is None
+    assert ratio_interval(np.array([0.0, 0, 9]), np.ones(3))[:2] == (3, 0)
 
 
 @pytest.mark.parametrize("sizes", [(10, 40), (10, 20, 40), (8, 16, 32, 64, 128)])
@@ -127,10 +128,11 @@ def test_the_interval_covers_the_exponent(sizes):
     assert not any(f.shape == "exponential" for f in fits)
 
 
-def test_without_sampling_noise_the_interval_is_that_of_least_squares():
-    sizes, costs = [10, 20, 40, 80], [95, 420, 1500, 6600]
+@pytest.mark.parametrize("count", [3, 4, 5])
+def test_without_sampling_noise_the_interval_is_that_of_least_squares(count):
+    sizes, costs = [10, 20, 40, 80, 160][:count], [95, 420, 1500, 6600, 25000][:count]
     line, growth = stats.linregress(np.log(sizes), np.log(costs)), fit(sizes, costs)
-    expected = stats.t(2, line.slope, line.stderr).interval(0.95)
+    expected = stats.t(count - 2, line.slope, line.stderr).interval(0.95)
     assert (growth.exponent, growth.low, growth.high) == pytest.approx((line.slope, *expected))
 
 
@@ -141,6 +143,7 @@ def test_without_sampling_noise_the_interval_is_that_of_least_squares():
         ((16, 32, 64, 128), lambda n: n * math.log(n), "polynomial"),
         ((4, 6, 8, 10), lambda n: n**6, "polynomial"),
         ((4, 6, 8, 10), lambda n: 2**n - 1, "exponential"),
+        ((10, 13, 16, 20), lambda n: 2**n, "exponential"),
         ((10, 20, 30, 40), lambda n: n * 1.3**n, "exponential"),
         ((4, 8, 16), lambda n: 2**n, "can't tell"),
         ((20, 21, 22, 23), lambda n: 2**n, "can't tell"),
@@ -157,3 +160,16 @@ def test_noise_that_hides_the_shape_gives_no_wrong_verdict():
     shapes = [fit_sampled((4, 6, 8, 10), lambda n: 1.5**n, rng, shape=0.5).shape for _ in range(300)]
     assert shapes.count("polynomial") <= 3
     assert shapes.count("can't tell") > 250
+
+
+@pytest.mark.parametrize(("last_exponent", "shape"), [(2.9, "can't tell"), (3.1, "exponential")])
+def test_an_exponential_is_named_only_once_it_is_steeper_than_a_cubic(last_exponent, shape):
+    sizes, rate = np.array([5, 10, 20, 30, 40]), last_exponent * math.log(40 / 30) / 10
+    assert fit(sizes, np.exp(rate * sizes)).shape == shape
+
+
+@pytest.mark.parametrize("unit", [1, 2.0**-100])
+def test_hills_estimate_uses_the_top_15_of_100(unit):
+    """They are 1 to 15 doublings above the next value: 8 on average."""
+    assert tail_index(unit * 2.0 ** np.arange(100)) == pytest.approx(1 / (8 * math.log(2)))
+    assert tail_index(np.append(np.zeros(85), unit * np.arange(1.0, 16))) is None

@@ -57,6 +57,7 @@ def test_a_variant_without_s_needs_it_set_and_shrinking_keeps_it():
 
 def test_hardness_is_the_number_of_supports():
     assert PROBLEM.hardness(SMALL | {"X": np.eye(5), "s": 2}) == 1 + 5 + 10
+    assert PROBLEM.hardness(SMALL | {"loss": "l1"}) == 100 * (1 + 2)
 
 
 @pytest.mark.parametrize(
@@ -75,3 +76,44 @@ def test_families_defeat_shortcuts(family, variant):
         for _ in range(30):
             instance = PROBLEM.build(family, 9, SQUARED, rng)
             PROBLEM.judge(instance, variant(instance["X"], instance["y"], instance["s"]), SQUARED)
+
+
+def test_a_check_that_is_turned_off_leaves_the_other():
+    assert PROBLEM.judge(SMALL, [3, 0], PROBLEM.setting(skip=["suboptimal"])) == 0
+    assert PROBLEM.judge(SMALL, [3, 4], PROBLEM.setting(skip=["too-dense"])) == 0
+    with pytest.raises(Violation, match="suboptimal"):
+        PROBLEM.judge(SMALL, [1, 1], PROBLEM.setting(skip=["too-dense"]))
+
+
+@pytest.mark.parametrize(
+    ("rows", "h", "raised"),
+    [(2, [1, 1, 0], Skip), (2, [0, 0, 1], Violation), (3, [1, 1, 0], Violation), (4, [1, 1, 0], Violation)],
+)
+def test_only_in_a_wide_design_does_an_ill_conditioned_subset_excuse_a_loss(rows, h, raised):
+    X = np.zeros((rows, 3))
+    X[:2] = [1, 1, 0], [0, 1e-10, 1]
+    with pytest.raises(raised):
+        PROBLEM.judge({"X": X, "y": X[:, 0].copy(), "s": 2, "loss": "l2"}, h, SETTING)
+
+
+@pytest.mark.parametrize(("rows", "losses"), [(20_000, {"l1", "l2"}), (20_001, {"l2"})])
+def test_a_large_design_gets_squared_loss(rows, losses):
+    rng, tall = np.random.default_rng(0), {"X": np.ones((rows, 1)), "y": np.ones(rows), "s": 1}
+    assert {contract.dress(tall, SETTING, rng)["loss"] for _ in range(30)} == losses
+
+
+def test_a_column_is_dropped_or_projected_out():
+    X, y = np.array([[2.0, 1], [0, 3], [0, 0]]), np.array([4.0, 5, 6])
+    case = SMALL | {"X": X, "y": y, "s": 2}
+    simpler = [
+        (less["X"].ravel().tolist(), less["y"].tolist(), less["s"]) for less in contract.simplify(case)
+    ]
+    assert len(simpler) == 4
+    assert simpler[:2] == [([1, 3, 0], [4, 5, 6], 1), ([0, 3, 0], [0, 5, 6], 1)]
+    for least in ({"s": 1}, {"s": 0}, {"X": X[:, :1]}):
+        assert list(contract.simplify(case | least)) == []
+
+
+def test_repair_keeps_s_at_zero_and_refuses_less():
+    assert PROBLEM.repair(SMALL | {"s": 0})["s"] == 0
+    assert PROBLEM.repair(SMALL | {"s": -1}) is None

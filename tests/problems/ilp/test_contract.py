@@ -22,14 +22,18 @@ def verdict(answer, skip=(), **changes):
     [
         ([1.0, 1.0], {}, "passes"),
         ([2, 0], {}, "optimal"),
+        ([2, 0], {"c": [-2.0, -1.0]}, "optimal"),
         ([2, 0], {"c": [1, 1 + 2e-6]}, "passes"),
         ([2, 0], {"c": [1, 1 + 4e-6]}, "optimal"),
         ([0, 2], {}, "bounds"),
         ([3, -1], {}, "bounds"),
+        ([-1, 1], {"b": [0]}, "bounds"),
         ([2, 1], {}, "feasible"),
+        ([0, 1], {}, "feasible"),
         ("infeasible", {}, "status"),
         ("infeasible", {"b": [4]}, "passes"),
         ("unbounded", {}, "malformed"),
+        ("feasible", {}, "malformed"),
         (None, {}, "malformed"),
         ([1.5, 0.5], {}, "malformed"),
     ],
@@ -54,3 +58,28 @@ def test_deleting_a_column_keeps_the_status(family):
     instance = PROBLEM.build(family, 5, PROBLEM.setting(), np.random.default_rng(0))
     smaller = PROBLEM.keep(instance, "columns", np.array([0, 2, 3]))
     assert ilp.solve(**smaller).status == ilp.solve(**instance).status
+
+
+def test_closeness_is_the_share_of_the_tolerance_that_is_used():
+    """The loss is the lead of c[1], and 1e-6 (1 + |c|.x) = 3e-6 is allowed."""
+    near = PROGRAM | {"c": np.array([1, 1 + 2.9e-6])}
+    assert PROBLEM.judge(near, [2, 0], PROBLEM.setting()) == pytest.approx(2.9 / 3, rel=1e-5)
+    assert verdict([2, 0], c=[1, 1 + 3.1e-6]) == "optimal"
+
+
+@pytest.mark.parametrize(
+    ("b", "answer", "skip"),
+    [(2, [1, 1], []), (4, "infeasible", []), (2, [2, 0], ["optimal"]), (2, [2, 1], ["feasible"])],
+)
+def test_where_no_loss_counts_closeness_is_zero(b, answer, skip):
+    assert PROBLEM.judge(PROGRAM | {"b": np.array([b])}, answer, PROBLEM.setting(skip=skip)) == 0
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("entry", [0, 1])
+def test_a_rounded_tie_is_no_loss_even_with_no_tolerance(sign, entry):
+    """All zeros and all ones are the only points, and both are worth exactly 0."""
+    chain = np.eye(3, 4, dtype=np.int64) - np.eye(3, 4, 1, dtype=np.int64)
+    tied = {"A": chain, "b": np.zeros(3, np.int64), "upper": np.ones(4, np.int64)}
+    tied["c"] = sign * np.array([0.1, 0.2, -0.1, -0.2])
+    assert PROBLEM.judge(tied, [entry] * 4, PROBLEM.setting(tol=0)) == 0

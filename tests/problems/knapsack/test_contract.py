@@ -5,10 +5,13 @@ from smoothcheck.core.errors import InputError, Violation
 from smoothcheck.problems.knapsack import PROBLEM
 
 
+def instance_of(profits, weights, capacity):
+    return {"profits": np.array(profits), "weights": np.array(weights), "capacity": capacity}
+
+
 def verdict(profits, weights, capacity, answer, **setting):
-    instance = {"profits": np.array(profits), "weights": np.array(weights), "capacity": capacity}
     try:
-        PROBLEM.judge(instance, answer, PROBLEM.setting(**setting))
+        PROBLEM.judge(instance_of(profits, weights, capacity), answer, PROBLEM.setting(**setting))
     except Violation as violation:
         return violation.check
     return "passes"
@@ -23,9 +26,12 @@ def verdict(profits, weights, capacity, answer, **setting):
         ([0.5, 0.6], [0.1, 0.2], 0.3 + 0.5e-9, [0, 1], "passes"),
         ([0.5, 0.6], [0.1, 0.2], 0.3 + 2e-9, [0, 1], "optimal"),
         ([0.5, 0.6], [0.25, 0.5], 0.75, [0, 1], "optimal"),
+        ([0.5], [2.0**-20], 2.0**-20, [0], "optimal"),
+        ([0.5], [2.0**-21], 2.0**-21, [0], "passes"),
+        ([0.5], [0.3], 0.3 - 1.1e-9, [1], "fits"),
         ([5, 6], [1, 2], 3, [False, True], "optimal"),
         ([0.5, 0.5 + 0.5e-9], [0.3, 0.3], 0.4, [1, 0], "passes"),
-        ([0.5, 0.5 + 2e-9], [0.3, 0.3], 0.4, [1, 0], "optimal"),
+        ([0.5, 0.5 + 1.1e-9], [0.3, 0.3], 0.4, [1, 0], "optimal"),
         ([0.5, 0.5], [0.0, 0.3], 0.0, [0, 0], "optimal"),
         ([0.5, 0.5], [0.1, 0.3], 1.0, [2, 0], "malformed"),
         ([0.5, 0.5], [0.1, 0.3], 1.0, [-1, 0], "malformed"),
@@ -83,3 +89,43 @@ def test_drawing_marks_the_answer_and_the_better_packing():
     instance = {"profits": np.array([0.5, 0.6, 0.1]), "weights": np.array([0.1, 0.2, 1]), "capacity": 0.5}
     PROBLEM.draw(axes, instance, [0, 1, 0], {"better": [1, 1, 0]})
     assert [len(marks.get_offsets()) for marks in axes.collections] == [3, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("profits", "weights", "capacity", "closeness"),
+    [
+        ([0.5, 0.1], [0.3, 0.3], 0.4, 0),
+        ([0.5, 0.1], [0.5, 0.5], 0.5, 0),
+        ([0.5, 0.1], [0.3, 0.3], 0.3 - 0.9e-9, 0.9),
+        ([0.5, 0.5 + 0.9e-9], [0.3, 0.3], 0.4, 0.9),
+    ],
+)
+def test_closeness_is_the_share_of_the_tolerance_that_is_used(profits, weights, capacity, closeness):
+    found = PROBLEM.judge(instance_of(profits, weights, capacity), [1, 0], PROBLEM.setting())
+    assert found == pytest.approx(closeness, rel=1e-5)
+
+
+def test_with_no_tolerance_the_optimum_has_closeness_zero():
+    assert PROBLEM.judge(instance_of([0.5], [0.3], 0.3), [1], PROBLEM.setting(tol=0)) == 0
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        ([1, 1, 1], "the load is 0.2 over the capacity, 0.7"),
+        (
+            [1, 1, 0],
+            "the profit is 0.6, but taking out items [0] and putting in items [2] fits and gains 0.3",
+        ),
+        ([0, 2, 3], "entry 1 of the answer is 2, not 0 or 1"),
+    ],
+)
+def test_a_finding_says_what_is_off(answer, message):
+    with pytest.raises(Violation) as caught:
+        PROBLEM.judge(instance_of([0.1, 0.5, 0.4], [0.3] * 3, 0.7), answer, PROBLEM.setting())
+    assert caught.value.message == message
+
+
+def test_hardness_counts_subsets_and_for_whole_numbers_a_tables_cells():
+    small = instance_of([1, 2, 3], [4, 5, 6], 10)
+    assert (PROBLEM.hardness(small), PROBLEM.hardness(small | {"scale": 1024})) == (8, 8 + 30)

@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from smoothcheck.core.errors import InputError, Violation
-from smoothcheck.problems.lasso import PROBLEM
+from smoothcheck.core.errors import InputError, Skip, Violation
+from smoothcheck.problems.lasso import PROBLEM, contract
 
 SETTING = PROBLEM.setting()
 TIED = {"X": np.eye(2), "y": np.ones(2), "lam": 0.2}
+TALL = {"X": np.array([[1.0, 0], [0, 2], [1, 1]]), "y": np.array([1.0, 2, 3]), "lam": 0.5}
 
 
 def test_the_tolerance_is_a_share_of_the_loss_at_zero():
@@ -61,3 +64,42 @@ def test_lasso_lars_fails_on_a_tie_that_noise_hides():
         PROBLEM.judge(tie, lasso_lars(**tie), SETTING)
     noisy = PROBLEM.add_noise(tie, 1e-9, np.random.default_rng(0))
     assert PROBLEM.judge(noisy, lasso_lars(**noisy), SETTING) < 1
+
+
+def test_a_small_duality_gap_clears_an_answer_without_a_solve(monkeypatch):
+    """Past the optimum by d, the gap is 0.8 d, or 0.8e-4 of what is allowed."""
+    monkeypatch.delattr(contract, "by_active_set")
+    assert PROBLEM.judge(TIED, [0.8 + 1e-10, 0.8], SETTING) == pytest.approx(0.8e-4, rel=1e-3)
+
+
+def test_an_uncertified_optimum_is_skipped_but_a_better_point_still_counts(monkeypatch):
+    solve = contract.by_active_set
+    monkeypatch.setattr(contract, "by_active_set", lambda *data: replace(solve(*data), status="undecided"))
+    with pytest.raises(Skip):
+        PROBLEM.judge(TIED, [0.801, 0.8], SETTING)
+    with pytest.raises(Violation, match="suboptimal"):
+        PROBLEM.judge(TIED, [0.9, 0.8], SETTING)
+
+
+def test_dropping_a_row_keeps_the_penalty_against_the_sum_of_squares():
+    simpler = list(PROBLEM.simplify(TALL))
+    assert [case["y"].tolist() for case in simpler] == [[2, 3], [1, 3], [1, 2]]
+    assert (simpler[0]["X"].tolist(), simpler[0]["lam"]) == ([[0, 2], [1, 1]], 0.75)
+    assert list(PROBLEM.simplify({"X": np.ones((1, 2)), "y": np.ones(1), "lam": 1.0})) == []
+
+
+@pytest.mark.parametrize(("lam", "hardness"), [(0.2, 4 * 5), (2, 4 * 1)])
+def test_hardness_grows_as_lam_falls_below_the_first_threshold(lam, hardness):
+    assert PROBLEM.hardness(TIED | {"lam": lam}) == pytest.approx(hardness)
+
+
+def test_a_perfect_fit_still_pays_its_penalty():
+    twins = {"X": np.ones((1, 2)), "y": np.ones(1), "lam": 1e-6}
+    with pytest.raises(Violation, match="suboptimal"):
+        PROBLEM.judge(twins, [101, -100], SETTING)
+    assert PROBLEM.judge(twins, [101, -100], PROBLEM.setting(skip=["suboptimal"])) == 0
+
+
+@pytest.mark.parametrize("lam", [0.0, -1.0])
+def test_repair_refuses_a_lam_that_is_not_positive(lam):
+    assert PROBLEM.repair(TIED | {"lam": lam}) is None

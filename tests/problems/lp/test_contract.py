@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.corpus.lp import Dantzig
 from smoothcheck.core.errors import Violation
-from smoothcheck.problems.lp import PROBLEM, constructions
+from smoothcheck.problems.lp import PROBLEM, Solution, constructions, contract
 
 CORNER = ([[-1, 0], [0, -1], [2, 1], [1, 3]], [1, 1, 4, 7], [1, 1])
 EMPTY, OPEN = ([[1], [-1]], [0, -1], [1]), ([[-1]], [0], [1])
@@ -124,3 +124,84 @@ def test_the_picture_shows_what_there_is(instance, answer, labels):
     axes = Figure().subplots()
     PROBLEM.draw(axes, instance, answer, {})
     assert axes.get_legend_handles_labels()[1] == labels
+
+
+def verdict(program, answer):
+    try:
+        judge(program, answer)
+    except Violation as violation:
+        return violation.check
+    return "passes"
+
+
+def test_closeness_is_the_share_of_the_tolerance_that_is_used():
+    """Row 2 may be off by tol (1 + 4 + sqrt(5) sqrt(5)), and the objective by tol (1 + sqrt(2) sqrt(5))."""
+    assert judge(CORNER, [1 + 4.9e-6, 2]) == pytest.approx(0.98, rel=1e-5)
+    assert judge(CORNER, [1 - 4.1e-6, 2]) == pytest.approx(4.1 / (1 + 10**0.5), rel=1e-5)
+    assert verdict(CORNER, [1 + 5.1e-6, 2]) == "infeasible-point"
+    assert verdict(CORNER, [1 - 4.2e-6, 2]) == "suboptimal"
+    assert judge(EMPTY, "infeasible") == 0
+
+
+@pytest.mark.parametrize(
+    ("program", "answer", "message"),
+    [
+        (CORNER, [3, 4], "x breaks row 2 by 6, where 1.6e-05 is allowed"),
+        (EMPTY, "unbounded", "says 'unbounded', but the program is infeasible: rows 0, 1 combine to 0 <= -1"),
+        ((np.eye(6), range(6), [1] * 6), "infeasible", "the optimum is 15, at (0, 1, 2, 3, 4, 5)"),
+        ((np.eye(7), range(7), [1] * 7), "infeasible", "the optimum is 21, at (0, 1, 2, 3, 4, 5, ...)"),
+    ],
+)
+def test_a_finding_says_what_is_off(program, answer, message):
+    with pytest.raises(Violation) as raised:
+        judge(program, answer)
+    assert raised.value.message.endswith(message)
+
+
+@pytest.mark.parametrize(
+    ("entry", "rows", "expected"),
+    [(100, 2, "wrong-status"), (101, 2, "passes"), (1, 12, "wrong-status"), (1, 13, "passes")],
+)
+def test_only_on_small_whole_data_must_a_single_feasible_point_be_found(entry, rows, expected):
+    sides = [entry] * (rows - 1) + [-entry]
+    assert verdict((np.transpose([sides]), sides, [1]), "infeasible") == expected
+
+
+@pytest.mark.parametrize(("far", "expected"), [(1, "wrong-status"), (1e6, "passes")])
+def test_a_strip_is_thin_in_proportion_to_how_far_out_its_vertex_lies(far, expected):
+    assert verdict(([[1, -1], [-1, 1], [0, 1]], [1e-3, 0, far], [1, 0]), "infeasible") == expected
+
+
+def test_badly_scaled_rows_do_not_excuse_a_wrong_status():
+    assert verdict(([[1e-4, 0], [0, 1e4]], [1, 1], [1, 1]), "infeasible") == "wrong-status"
+
+
+@pytest.mark.parametrize(("short", "expected"), [(1e-3, "passes"), (3e-3, "suboptimal")])
+def test_where_nearly_parallel_rows_meet_the_objective_is_allowed_their_rounding(short, expected):
+    """Both multipliers are 1e9, so about 2e9 * 2^-40 = 1.8e-3 is allowed."""
+    assert verdict(([[1, 1], [-1, -1 + 1e-9]], [0, 0], [0, 1]), [short, -short]) == expected
+
+
+@pytest.mark.parametrize(("slope", "wrong"), [(1, True), (1e-7, False)])
+def test_when_the_ray_found_is_too_flat_a_steeper_one_is_sought(slope, wrong):
+    flat = Solution("unbounded", "unbounded", None, 0, ray=[1, 0], basis=np.arange(2))
+    A, b, c = -np.eye(2), np.zeros(2), np.array([1e-7, slope])
+    assert contract._stays_wrong(A, b, c, "optimal", flat, 1e-6) == wrong
+
+
+@pytest.mark.parametrize(
+    ("cost", "expected"), [(0.99e-6, "passes"), (1.3e-6, "passes"), (1.5e-6, "wrong-status")]
+)
+def test_unbounded_is_wrong_only_if_a_diamond_round_the_moved_objectives_is_bounded(cost, expected):
+    """In the plane its corners lie sqrt(2) tol from c."""
+    assert verdict((np.eye(2), [0, 0], [cost, cost]), "unbounded") == expected
+
+
+def test_the_evidence_of_unboundedness_is_exact_too():
+    with pytest.raises(Violation, match="returns a point, but the program is unbounded") as raised:
+        judge(([[-3]], [-1], [1]), [1])
+    assert raised.value.evidence["point"] == ["1/3"]
+
+
+def test_hardness_is_the_number_of_bases():
+    assert PROBLEM.hardness(instance_of(CORNER)) == 1 + 4 * 2 + 6

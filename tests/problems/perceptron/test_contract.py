@@ -39,6 +39,7 @@ def test_any_positive_activation_passes(w):
         ([0.3, 0], "row 1 .* = 0,"),
         ([1, -0.25], r"row 1 .* = -0\.25"),
         ([1], "malformed"),
+        ([1, -1e308], "row 1 .* = less than -1e300"),
     ],
 )
 def test_zero_and_negative_activations_fail(w, message):
@@ -136,3 +137,46 @@ def test_the_picture_marks_the_wrong_row(columns):
     PROBLEM.draw(axes, instance(np.eye(columns)), -np.ones(columns), {"rows": [0]})
     (marked,) = axes.collections[-1].get_offsets()
     assert axes.collections[-1].get_label() == "misclassified" and np.abs(marked).max() > 0.4
+
+
+def test_closeness_is_how_far_the_margin_has_fallen_toward_rounding():
+    """It is 1 at a margin of 2^-40, and here the margin is 2^-0.5."""
+    assert PROBLEM.judge(AXES, [3, 3], SETTING) == pytest.approx(1 / 80)
+    assert PROBLEM.judge(AXES, [-1, -1], PROBLEM.setting(skip=["misclassified"])) == 0
+
+
+def test_the_worst_row_is_named_first():
+    with pytest.raises(Violation, match=r"row 1 has y \* \(x \. w\) = -2, .* and 1 more") as caught:
+        PROBLEM.judge(AXES, [-1, -2], SETTING)
+    assert caught.value.evidence == {"rows": [1, 0]}
+
+
+@pytest.mark.parametrize(
+    ("w", "raised"),
+    [([1, 0, 1, 0], Violation), ([2**-12] * 4, Violation), ([2**-13] * 4, Skip), ([0.5] * 4, Skip)],
+)
+def test_a_tie_is_certain_only_in_short_numbers_that_were_not_normalised(w, raised):
+    with pytest.raises(raised):
+        PROBLEM.judge(instance([[1, 1, 1, 1], [1, 1, -1, -1]]), w, SETTING)
+
+
+@pytest.mark.parametrize(
+    ("tol", "inside", "outside", "broken"),
+    [
+        (None, (1 + 0.9e-9) ** 0.5, (1 + 1.1e-9) ** 0.5, "norm-growth"),
+        (None, 1 - 0.9e-9, 1 - 1.1e-9, "progress"),
+        (0, 1 + 17 * 2.0**-52, 1 + 19 * 2.0**-52, "norm-growth"),
+    ],
+)
+def test_a_step_may_be_off_by_the_tolerance_and_rounding(tol, inside, outside, broken):
+    """In the plane, rounding may add 2^-48 + 10 * 2^-51 = 18 * 2^-51 to a squared norm of 1."""
+    single = {"X": np.eye(1, 2), "y": np.ones(1), "separator": np.array([1.0, 0])}
+    watch(single, [[0, 0], [inside, 0]], PROBLEM.setting(tol=tol))
+    with pytest.raises(Violation, match=broken):
+        watch(single, [[0, 0], [outside, 0]], PROBLEM.setting(tol=tol))
+
+
+def test_a_short_step_is_found_late_in_a_run():
+    with pytest.raises(Violation, match=r"progress: step 3 moves w by 0\.0707") as caught:
+        watch(AXES, [[0, 0], [1, 0], [1, 1], [1.1, 1]])
+    assert caught.value.evidence == {"step": 3}

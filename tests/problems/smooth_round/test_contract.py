@@ -1,11 +1,14 @@
 """The check accepts every right answer and names each way of being wrong."""
 
+import contextlib
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
 from smoothcheck.core.errors import Skip, Violation
-from smoothcheck.problems.smooth_round import PROBLEM, contract, promises
+from smoothcheck.problems.smooth_round import PROBLEM, contract, jitted, promises
 
 SETTING = PROBLEM.setting()
 
@@ -31,6 +34,7 @@ def test_the_optimum_passes_in_any_form(answer):
         ([3, 1], "too-dense", "2 non-zeros, and s is 1"),
         ([1, 0], "outside-box", "H[0] is 1: neither zero nor from 2 to 4"),
         ([5, 0], "outside-box", "H[0] is 5"),
+        ([0, -2], "outside-box", "H[1] is -2"),
         ([0, 1], "not-optimal", "its loss is 1.5, but H[0] = 3 has 1 less"),
     ],
 )
@@ -50,7 +54,7 @@ def test_a_check_that_is_turned_off_leaves_the_others():
 
 def test_the_tolerance_is_a_share_of_the_loss_at_zero():
     def second_best(lead):
-        return PROBLEM.judge(instance([[1, 1 + lead]], [2], 1, [0, 0], [1, 1]), [1, 0], SETTING)
+        return PROBLEM.judge(instance([[1, 1 + lead]] * 3, [2] * 3, 1, [0, 0], [1, 1]), [1, 0], SETTING)
 
     assert second_best(0) == 0
     assert second_best(1.8e-6) == pytest.approx(0.9, rel=1e-3)
@@ -105,3 +109,32 @@ def test_a_finding_is_drawn_with_both_points():
     PROBLEM.draw(axes, SMALL, [0, 1], {"better": [3, 0]})
     drawn = {line.get_label(): list(line.get_ydata()) for line in axes.lines}
     assert (drawn["answer"], drawn["better"]) == ([0, 1], [3, 0])
+
+
+def test_the_rounding_that_is_forgiven_is_a_share_of_the_terms():
+    """The terms add up to 2, so 2^-47 is allowed."""
+
+    def left_over(residual):
+        return PROBLEM.judge(instance([[1, 1 + residual]], [0], 2, [-1, -1], [1, 1]), [1, -1], SETTING)
+
+    assert left_over(0.75 * 2.0**-47) == pytest.approx(0.75)
+    with pytest.raises(Violation, match="not-optimal"):
+        left_over(1.25 * 2.0**-47)
+
+
+def test_with_no_data_every_point_is_optimal():
+    blank = instance([[0]], [0], 1, [-1], [1])
+    assert PROBLEM.judge(blank, [1], SETTING) == 0
+    solved = contract.branch_and_bound(blank, SETTING)
+    assert (solved.answer.tolist(), solved.status, solved.objective, solved.steps) == ([0], "optimal", 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("answer", "feasible"), [([3, 0], True), ([0, 0], True), ([3, 1], False), ([9, 0], False)]
+)
+def test_the_search_starts_from_the_answer_only_if_that_is_feasible(monkeypatch, answer, feasible):
+    search = Mock(wraps=jitted.search)
+    monkeypatch.setattr(jitted, "search", search)
+    with contextlib.suppress(Violation):
+        PROBLEM.judge(SMALL, answer, PROBLEM.setting(skip=["too-dense", "outside-box"]))
+    assert [start.tolist() for start in search.call_args.args[2]] == ([answer] if feasible else [])

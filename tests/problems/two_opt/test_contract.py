@@ -38,7 +38,8 @@ def test_any_rotation_direction_or_type_passes(answer):
     [
         ([0, 1, 2, 3], "improving-swap", "replacing edges 1-2 and 3-0 gains 0.828"),
         ([0, 1, 1, 3], "permutation", "repeats point 1 and never visits point 2"),
-        ([0, 0, 4, 3], "malformed", "entry 2 of the tour is 4"),
+        ([0, 0, 4, 3], "malformed", "entry 2 of the tour is 4, outside 0 to 3"),
+        ([0, 1, 9, 3], "malformed", "entry 2 of the tour is 9"),
         ([0, 1, 3, -2], "malformed", "entry 3 of the tour is -2"),
         ([0, 1, 3, 2, 0], "malformed", "expected 4 numbers"),
         (None, "malformed", "got None"),
@@ -120,3 +121,51 @@ def test_the_picture_shows_the_edges_of_the_swap():
     lines = {line.get_label(): line.get_xydata() for line in axes.lines}
     assert len(lines["answer"]) == 5
     assert lines["edges to add"][[0, 1, 3, 4]].tolist() == [[1, 0], [1, 1], [0, 1], [0, 0]]
+
+
+def test_a_gain_is_confirmed_in_the_instances_own_metric():
+    """In l1, all corners of a diamond are equally far apart."""
+    diamond = [(0.5, 0), (0.5, 1), (0, 0.5), (1, 0.5)]
+    assert PROBLEM.judge(instance_of(diamond), [0, 1, 2, 3], SETTING) == 0
+    assert "gains 0.586" in violation(instance_of(diamond, metric="l2"), [0, 1, 2, 3]).message
+
+
+@pytest.mark.parametrize(("share", "passes"), [(0.99, True), (1.01, False)])
+def test_lengths_and_reported_gains_may_be_off_by_the_tolerance(share, passes):
+    off, good, crossed = share * 1e-9, [0, 1, 3, 2], [0, 1, 2, 3]
+    assert watch(CROSSED, [crossed, Step(good, GAIN + off)]) == (None if passes else "step-gain")
+    tiny = instance_of(CROSSED["points"] * off / 2, good)
+    assert watch(tiny, [good, crossed]) == (None if passes else "step-longer")
+    only_length = PROBLEM.setting(skip=["improving-swap"])
+    if passes:
+        assert PROBLEM.judge(tiny, crossed, only_length) == 0
+    else:
+        assert violation(tiny, crossed, only_length).check == "longer"
+
+
+def test_with_no_tolerance_a_gain_may_carry_the_rounding_of_two_whole_lengths():
+    """With 4 points that is 4^2 units, and the check's own sum may take 8 more."""
+    square, strict = instance_of(CROSSED["points"]), PROBLEM.setting(tol=0)
+    for units, check in ((23, None), (25, "step-gain")):
+        assert watch(square, [[0, 1, 2, 3], Step([0, 1, 3, 2], 2 + units * 2.0**-50)], strict) == check
+
+
+def test_where_larger_moves_are_allowed_their_gain_counts_every_edge():
+    def length(tour):
+        return np.linalg.norm(HEXAGON["points"][tour] - HEXAGON["points"][np.roll(tour, 1)], axis=1).sum()
+
+    before, after, free = [0, 3, 1, 2, 4, 5], [0, 1, 2, 3, 4, 5], PROBLEM.setting(skip=["step-swap"])
+    assert watch(HEXAGON, [before, Step(after, length(before) - length(after))], free) is None
+    assert watch(HEXAGON, [after, before], free) == "step-longer"
+
+
+def test_a_finding_says_which_step_and_how_much_longer():
+    good, crossed = [0, 1, 3, 2], [0, 1, 2, 3]
+    upright = instance_of([(0, 0), (0, 1), (1, 0), (1, 1)], good)
+    found = violation(upright, crossed, PROBLEM.setting(skip=["improving-swap"]))
+    assert found.message == "the tour is 6 long, 2 more than the start"
+    see = PROBLEM.watch(upright, SETTING)
+    see(crossed)
+    see(good)
+    with pytest.raises(Violation, match=r"step 2 makes the tour longer by 2$"):
+        see(crossed)
