@@ -29,10 +29,6 @@ def exact_loss(instance: Instance, h: Floats) -> Fraction:
     return int((np.abs(residuals) ** power).sum()) * unit**power
 
 
-def objective(instance: Instance, answer: Any) -> float:
-    return float(exact_loss(instance, answers.vector(answer, instance["X"].shape[1])))
-
-
 def check(instance: Instance, answer: Any, setting: Setting) -> float:
     X, y, s, power = instance["X"], instance["y"], instance["s"], POWERS[instance["loss"]]
     h = answers.vector(answer, X.shape[1])

@@ -70,9 +70,3 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
         message = f"the objective is {c @ x:.9g}, but x = {best.tolist()} is feasible and gains {loss:.3g}"
         raise Violation("optimal", message, _witness(instance, best))
     return min(1.0, loss / allowed) if allowed else 0.0
-
-
-def objective(instance: Instance, answer: Any) -> float | str:
-    if isinstance(answer, str):
-        return answer
-    return float(instance["c"] @ answers.whole_vector(answer, len(instance["c"])))

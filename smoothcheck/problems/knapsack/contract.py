@@ -68,10 +68,6 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
     return max(closeness, loss / tol) if tol else closeness
 
 
-def objective(instance: Instance, answer: Any) -> float:
-    return float(instance["profits"] @ _packing(answer, len(instance["profits"])))
-
-
 def hardness(instance: Instance) -> float:
     """The subsets, which bound lists, branching and enumeration; for whole numbers also a table's cells."""
     n = len(instance["weights"])

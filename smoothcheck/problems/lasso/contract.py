@@ -24,10 +24,6 @@ def exact_objective(instance: Instance, h: Floats) -> Fraction:
     return int(residuals @ residuals) * unit**2 / len(residuals) + penalty
 
 
-def objective(instance: Instance, answer: Any) -> float:
-    return float(exact_objective(instance, answers.vector(answer, instance["X"].shape[1])))
-
-
 def _own_gap(X: Floats, y: Floats, lam: float, h: Floats) -> float:
     """The duality gap at h's own residual, with its rounding error. It clears most answers unsolved."""
     residual, penalty = y - X @ h, np.full(len(h), lam * len(y) / 2)

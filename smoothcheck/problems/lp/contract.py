@@ -202,12 +202,6 @@ def _certificate(truth: Solution) -> dict[str, Any]:
     return {"status": truth.status} | {name: _texts(part) for name, part in parts.items() if part is not None}
 
 
-def objective(instance: Instance, answer: Any) -> float | str:
-    if isinstance(answer, str):
-        return answer
-    return float(instance["c"] @ answers.vector(answer, len(instance["c"])))
-
-
 def hardness(instance: Instance) -> float:
     """The number of bases: sets of at most d rows, as a variable that no row holds may stay at zero."""
     n, d = instance["A"].shape
