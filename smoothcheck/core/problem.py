@@ -36,7 +36,9 @@ class Family:
     sizes: Sequence[int] = range(1, 2**31)
     """The sizes that it can build, ascending."""
     verbatim: bool = False
-    """A published construction. `fuzz` serves each of its sizes early, in order and without noise."""
+    """A published construction. `fuzz` serves it early at a spread of sizes, without noise."""
+    weight: float = 1.0
+    """Its share of a search. One that alone exposes some kind of fault deserves more than 1."""
 
     def within(self, low: int, high: int) -> Sequence[int]:
         """Its sizes from low to high, both included."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -29,7 +30,7 @@ class Tally:
     cases: int = 0
     skipped: int = 0
     seconds: float = 0.0
-    """Wall time without compiling, or nominal time."""
+    """What it cost, without compiling."""
     pace: Pace = field(default_factory=Pace)
     sizes: tuple[int, int] = (2**62, 0)
     most_steps: Notable | None = None
@@ -70,9 +71,17 @@ class Batch:
         self._rng = np.random.default_rng(np.random.SeedSequence([self.seed, self.index]))
         self._call_seed = int(self._rng.integers(2**31))
         self._start = time.perf_counter() - clock.slate.excused
+        cpu, excused, modules, self._in_calls = time.thread_time(), clock.slate.excused, len(sys.modules), 0.0
         with contextlib.suppress(_Stop):
             self.run(subject, self._rng)
         self._tally.seconds = self._elapsed()
+        if not self.counted:
+            # A busy machine or a first import must not make a family look costly: it would seldom run again.
+            busy = max(time.thread_time() - cpu - clock.slate.excused + excused, self._in_calls, 1e-5)
+            if len(sys.modules) > modules and busy > self.seconds + self._in_calls:
+                clock.slate.excused += busy - self.seconds - self._in_calls
+                busy = self.seconds + self._in_calls
+            self._tally.seconds = min(self._tally.seconds, busy)
         self._tally.excused, clock.slate.excused = clock.slate.excused, 0.0
         return self._tally
 
@@ -119,6 +128,7 @@ class Batch:
     def _count(self, case: Case, attempt: Attempt, size: int, hardness: float) -> None:
         tally, seconds = self._tally, attempt.seconds
         tally.cases += 1
+        self._in_calls += seconds
         if not tally.sizes[0] <= size <= tally.sizes[1]:
             tally.sizes = min(tally.sizes[0], size), max(tally.sizes[1], size)
         if seconds and not attempt.violation:

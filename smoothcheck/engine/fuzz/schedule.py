@@ -1,8 +1,8 @@
 """Decides which batch runs next.
 
-Each band of sizes gets the same time, and within a band so does each family, so a search meets many
-small instances and as many large ones as the variant's speed allows. A timed search uses measured
-costs. A counted one uses a nominal cost, so that no clock steers it unless a call is cut off.
+Time is shared out twice: between bands of sizes, and between families. So a search meets many small
+instances of every kind, and as many large ones as the variant's speed allows. A timed search uses
+measured costs. A counted one uses nominal costs, so that no clock steers it unless a call is cut off.
 """
 
 import bisect
@@ -17,17 +17,21 @@ from smoothcheck.core.problem import Family, Problem
 from smoothcheck.engine.fuzz.batches import Batch, Brood, Drawn, Recipes, StepBrood, Tally, nominal_seconds
 from smoothcheck.engine.fuzz.pace import MARGIN, SECOND, Pace, band
 
-_BREEDING = 0.2
-"""The time for each of the two breeding goals, as a share of the time for families."""
-_BREEDING_STARTS, _HYPOTHESIS_STARTS = 0.01, 0.15
-"""Seconds that a band has had before breeding, or Hypothesis with its slow import, joins in."""
+_HELPERS = {Brood.name: (0.06, 0.2), StepBrood.name: (0.18, 0.1), Drawn.name: (0.05, 2.0)}
+"""For each source that is no family: its time as a share of theirs, and the seconds before it joins in."""
+_PROMISING, _PROMISING_SHARE = 0.01, 0.25
+"""Once an answer has used this much of the tolerance, breeding toward violations gets this share."""
 _HYPOTHESIS_LARGEST = 8
 _CONSTRUCTIONS = 5.0
 """Until each has been served, the verbatim constructions get the time of so many bands."""
 _VERBATIM_SIZES = 4
 """The most sizes of a construction that are served verbatim in one band."""
-_HEAVY = 0.01
+_HEAVY = 0.02
 """Cases that cost more seconds have an account of their own in each band, so they can't starve the rest."""
+_THRIFT = 5
+"""How strongly a band prefers the families that are cheap in it. Those that it hasn't met come first."""
+_LARGE = 32
+"""Most faults show on small instances, so bands past this size get half the time."""
 _LONGEST_BATCH = 0.05
 
 
@@ -39,7 +43,6 @@ class Arm:
     sizes: Sequence[int]
     smaller: "Arm | None" = None
     """The same source at the sizes below."""
-    weight: float = 1.0
     once: bool = False
     """It is one verbatim instance."""
     spent: float = 0.0
@@ -56,6 +59,10 @@ class _Band:
     weight: float = 1.0
     spent: dict[bool, float] = field(default_factory=lambda: {False: 0.0, True: 0.0})
     """On light cases, and on heavy ones."""
+
+    def had(self, heavy: bool) -> float:
+        """Heavy cases count a little against light ones: where they occur, light ones turn out heavy too."""
+        return self.spent[True] if heavy else self.spent[False] + self.spent[True] / 3
 
 
 def _split(sizes: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
@@ -79,7 +86,8 @@ def _bands(families: list[Family], sizes: tuple[int, int], helpers: list[str]) -
     for group in bands.values():
         span = range(min(a.sizes[0] for a in group.families), max(a.sizes[-1] for a in group.families) + 1)
         names = [name for name in helpers if name != Drawn.name or span[-1] <= _HYPOTHESIS_LARGEST]
-        group.others = {name: Arm(name, span, weight=_BREEDING * len(group.families)) for name in names}
+        group.others = {name: Arm(name, span) for name in names}
+        group.weight = 0.5 if span[0] > _LARGE else 1.0
     return [constructions, *(bands[number] for number in sorted(bands))]
 
 
@@ -91,13 +99,14 @@ class Schedule:
         sizes: tuple[int, int],
         seed: int,
         seconds: float | None,
+        jobs: int,
     ) -> None:
         """`seconds` is None for a counted search."""
         self.pace, self.known = Pace(), frozenset[tuple[str, str]]()
         self.own_steps = False
         """The variant has told its number of steps."""
         self._problem, self._seed, self._timed = problem, seed, seconds is not None
-        self._patience = min(5.0, max(SECOND, (seconds or 0) / 8))
+        self._patience = min(5.0, max(SECOND / 2, seconds * min(jobs, 2) / 16)) if seconds else SECOND
         """The longest that a call should take, and half the longest that it is given."""
         self._hardest: dict[str, float] = defaultdict(lambda: math.inf)
         self._slow_sizes: dict[str, int] = {}
@@ -108,19 +117,25 @@ class Schedule:
         everything = families == [family for family in problem.family.values() if family.within(*sizes)]
         helpers = [Brood.name, StepBrood.name, *[Drawn.name] * self._timed] if everything else []
         self._bands = _bands(families, sizes, helpers)
+        self._shares = {name: share * len(families) for name, (share, _) in _HELPERS.items()}
+        self._shares |= {family.name: family.weight for family in families}
+        self._families = len(families)
+        self._spent: dict[str, float] = defaultdict(float)
+        """By each source, in all bands."""
 
     def _cost(self, arm: Arm) -> float:
-        """The seconds that a case should take; infinite while nothing smaller has been tried."""
+        """The seconds that a case should take; infinite while too little is known of smaller ones."""
         if arm.cost is not None:
             return arm.cost
         if not self._timed:
             return nominal_seconds(arm.sizes[0])
         if (smaller := arm.smaller) is None:
             return 1e-4
+        growth = ((arm.sizes[0] + 4) / (smaller.sizes[0] + 4)) ** 2
         if smaller.cost is None:
-            return math.inf
-        growth = (arm.sizes[0] / smaller.sizes[0]) ** 2
-        if smaller.smaller and smaller.smaller.cost and smaller.cost > 0.003:
+            guess = smaller.smaller.cost * growth**3 if smaller.smaller and smaller.smaller.cost else math.inf
+            return guess if guess < _HEAVY / 4 else math.inf
+        if smaller.smaller and smaller.smaller.cost and smaller.cost > _HEAVY / 10:
             growth = max(growth, min(8.0, smaller.cost / smaller.smaller.cost))
         return smaller.cost * growth
 
@@ -130,34 +145,32 @@ class Schedule:
         small_enough = arm.sizes[0] < min(self._slow_sizes.get(arm.name, math.inf), self._too_large)
         return small_enough and self._cost(arm) <= self._patience
 
-    def _candidates(self, group: _Band) -> list[Arm]:
-        arms, spent = [arm for arm in group.families if self._is_open(arm)], sum(group.spent.values())
-        if not arms or spent < _BREEDING_STARTS:
-            return arms
-        ready = {
-            Brood.name: True,
-            StepBrood.name: self.own_steps or bool(self._problem.solvers),
-            Drawn.name: spent > _HYPOTHESIS_STARTS,
-        }
-        for name, arm in group.others.items():
-            if self._timed and arm.cost is None:
-                arm.cost = min(map(self._cost, arms))
-            if ready[name] and not (self._timed and arm.running) and self._is_open(arm):
-                arms.append(arm)
+    def _candidates(self, group: _Band, ready: set[str]) -> list[Arm]:
+        arms = [arm for arm in group.families if self._is_open(arm)]
+        for name, arm in group.others.items() if arms else ():
+            if name in ready and not (self._timed and arm.running):
+                arm.cost = arm.cost or (min(map(self._cost, arms)) if self._timed else None)
+                arms += [arm] * self._is_open(arm)
         return arms
 
     def _choose(self) -> tuple[_Band, Arm] | None:
-        """Fair queueing: whoever would have had the least after its next case goes first."""
+        """Fair queueing, of bands and of the sources in each: whoever would have had the least goes first."""
+        total = sum(self._spent.values())
+        ready = {name for name, (_, start) in _HELPERS.items() if total > start}
+        ready -= set() if self.own_steps or self._problem.solvers else {StepBrood.name}
         best, soonest = None, math.inf
-        for group in self._bands:
+        for group in sorted(self._bands, key=lambda group: min(group.spent.values()) / group.weight):
             first: dict[bool, tuple[float, float, Arm]] = {}
-            for arm in self._candidates(group):
+            for arm in (
+                self._candidates(group, ready) if min(group.spent.values()) / group.weight < soonest else ()
+            ):
                 cost = self._cost(arm)
-                turn, heavy = (arm.spent + cost) / arm.weight, cost > _HEAVY
+                had = self._spent[arm.name] if arm.spent or arm.name in group.others else 0.0
+                turn, heavy = (had + _THRIFT * cost) / self._shares[arm.name], cost > _HEAVY
                 if heavy not in first or turn < first[heavy][0]:
                     first[heavy] = turn, cost, arm
             for heavy, (_, cost, arm) in first.items():
-                if (due := (group.spent[heavy] + cost) / group.weight) < soonest:
+                if (due := (group.had(heavy) + cost) / group.weight) < soonest:
                     best, soonest = (group, arm), due
         return best
 
@@ -174,7 +187,7 @@ class Schedule:
         if arm.running and arm.name in group.others:
             return None
         cost = min(self._cost(arm), self._patience)
-        share = min(_LONGEST_BATCH, max(arm.spent, 0.004 if self._timed else cost))
+        share = min(_LONGEST_BATCH, max(arm.spent, 0.004 if self._timed else 2 * cost))
         count = 1 if arm.once else min(most, max(1, int(share / cost)))
         common: dict[str, Any] = {
             "seed": self._seed,
@@ -211,10 +224,10 @@ class Schedule:
             return StepBrood(families=usable, parent=arm.best, own_steps=self.own_steps, **common)
         return Brood(families=usable, parent=arm.best, **common)
 
-    @staticmethod
-    def _charge(group: _Band, arm: Arm, cost: float, seconds: float) -> None:
+    def _charge(self, group: _Band, arm: Arm, cost: float, seconds: float) -> None:
         group.spent[cost > _HEAVY] += seconds
         arm.spent += seconds
+        self._spent[arm.name] += 0.0 if arm.once else seconds
 
     def record(self, batch: Batch, tally: Tally) -> str:
         """Learns from a finished batch, and returns the name of its source."""
@@ -224,6 +237,8 @@ class Schedule:
         breeder = arm if isinstance(batch, Brood) else group.others.get(Brood.name, arm)
         if tally.best and (breeder.best is None or tally.best[0] >= breeder.best[0]):
             breeder.best = tally.best
+        if breeder.name == Brood.name and breeder.best and breeder.best[0] > _PROMISING:
+            self._shares[Brood.name] = _PROMISING_SHARE * self._families
         if self._timed and tally.slowest and (excess := 2 * tally.slowest.amount / self._patience) > 1:
             self._ease(arm.name, tally.slowest_hardness / excess)
         return arm.name

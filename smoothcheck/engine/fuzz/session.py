@@ -78,9 +78,11 @@ def _with_journal(batch: Batch, subject: Subject) -> Tally:
 class Session:
     def __init__(self, subject: Subject, plan: Plan, result: FuzzResult, progress: Progress) -> None:
         self._subject, self._plan, self.result, self._progress = subject, plan, result, progress
-        self._schedule = Schedule(subject.problem, plan.families, plan.sizes, plan.seed, plan.seconds)
-        self._schedule.known = frozenset((check, "") for check in subject.setting.skip)
         self._pool = Pool(subject, plan.jobs)
+        self._schedule = Schedule(
+            subject.problem, plan.families, plan.sizes, plan.seed, plan.seconds, self._pool.jobs
+        )
+        self._schedule.known = frozenset((check, "") for check in subject.setting.skip)
         self._probe = Probe(subject, self._pool, self._schedule.pace)
         self._warm_calls: list[Case] = []
         self._examining = self._in_vain = 0.0

@@ -104,8 +104,11 @@ FAMILIES = [
         _decoys,
         "The best columns work only together: forward, backward, swap and beam searches miss them.",
         range(4, 2**31),
+        weight=5,
     ),
     Family("near-tie", _near_tie, "Subsets whose losses differ by 1e-1 to 1e-5: a loose gap shows."),
-    Family("few-of-many", _few_of_many, "One or two columns out of many, the best often the very last."),
+    Family(
+        "few-of-many", _few_of_many, "One or two columns out of many, the best often the very last.", weight=3
+    ),
     Family("extreme-s", _extreme_s, "s is 0, the number of columns, or one more.", range(1, 17)),
 ]

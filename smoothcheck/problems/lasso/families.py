@@ -71,8 +71,7 @@ def _long_path(rng: Rng, size: int) -> Instance:
 
 
 _TWO_OR_MORE = range(2, 2**31)
-"""The sizes of the families that can make lam tiny. The shrinker swaps a finding for any smaller failing
-instance, so on one column they would replace a fault on two tied columns by one of absolute tolerances."""
+"""The sizes of the families that can make lam tiny, which needs two columns to be hard."""
 
 FAMILIES = [
     Family(
@@ -95,7 +94,12 @@ FAMILIES = [
     Family(
         "threshold", _threshold, "Any design, with lam at or near the least that gives h = 0.", _TWO_OR_MORE
     ),
-    Family("screening", _screening, "Suppressors at a large lam, where unsafe screening rules drop them."),
+    Family(
+        "screening",
+        _screening,
+        "Suppressors at a large lam, where unsafe screening rules drop them.",
+        weight=3,
+    ),
     Family(
         "long-path",
         _long_path,

@@ -37,6 +37,12 @@ def klee_minty_dantzig(d: int) -> Instance:
     return with_signs(rows, 5.0 ** i[:, 0], 2.0 ** (d - j[0]))
 
 
+def klee_minty_bland(d: int) -> Instance:
+    """The same cube with x >= 0 first, so that a least-index rule sees the textbook's order."""
+    cube = klee_minty_dantzig(d)
+    return cube | {key: np.roll(cube[key], d, axis=0) for key in ("A", "b")}
+
+
 def with_signs(A: Floats, b: Floats, c: Floats) -> Instance:
     """The program with x >= 0 as its last rows."""
     d = len(c)

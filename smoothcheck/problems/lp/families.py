@@ -260,12 +260,14 @@ FAMILIES = (
     Family("flat-objective", flat_objective, "c is zero, or parallel to a face, or nearly"),
     Family("far-optimum", far_optimum, "optima up to 1e12 away, beyond any big M"),
     Family("polygon", polygon, "a many-sided polygon with the optimum on its far side"),
-    Family("decoys", decoys, "many rows near the origin, and only the farthest, often the last, matter"),
+    Family(
+        "decoys", decoys, "many rows near the origin, and only the farthest, often the last, matter", weight=2
+    ),
     Family("infeasible", infeasible, "a few rows contradict each other, at times narrowly"),
     Family("unbounded", unbounded, "a planted ray"),
     Family("infeasible-and-unbounded", infeasible_and_unbounded, "a ray, but no feasible point"),
     Family("slivers", slivers, "whole rows that are almost parallel"),
-    Family("badly-scaled", badly_scaled, "rows, columns or costs in very different units"),
+    Family("badly-scaled", badly_scaled, "rows, columns or costs in very different units", weight=3),
     Family("cycling", cycling, "the cycling examples, reordered and rescaled", range(7, _ANY)),
     *map(_example, constructions.CYCLING),
     Family(
@@ -279,6 +281,13 @@ FAMILIES = (
         "klee-minty-dantzig",
         _cube(constructions.klee_minty_dantzig),
         "2^d - 1 pivots by Dantzig's rule, with d = size / 2",
+        range(2, 35, 2),
+        verbatim=True,
+    ),
+    Family(
+        "klee-minty-bland",
+        _cube(constructions.klee_minty_bland),
+        "exponentially many pivots by Bland's rule, with d = size / 2",
         range(2, 35, 2),
         verbatim=True,
     ),
