@@ -69,15 +69,15 @@ def correct(chosen: list[Entry], seconds: float, seed: int, workers: int) -> Non
 
 def throughput(seconds: float, seed: int) -> None:
     entry = Entry("two-opt", "benchmarks.corpus.two_opt:jitted", False, "jitted", {})
-    rates: dict[str, list[float]] = {searcher: [] for searcher in SEARCHERS}
+    rows = {"smoothcheck, default jobs": ("smoothcheck", None)} | {name: (name, 1) for name in SEARCHERS}
+    rates: dict[str, list[float]] = {name: [] for name in rows}
     for turn in range(3):
-        for searcher in SEARCHERS:
-            done = run(entry, searcher, seconds, seed + turn, size=50)
-            rates[searcher].append(done.cases / done.seconds)
-    ours = statistics.median(rates["smoothcheck"])
-    medians = {searcher: statistics.median(rate) for searcher, rate in rates.items()}
-    rows = [[searcher, f"{rate:,.0f}", f"{ours / rate:.1f}x"] for searcher, rate in medians.items()]
-    print(markdown(["jitted 2-OPT, n = 50", "cases a second", "smoothcheck's lead"], rows))
+        for name, (searcher, jobs) in rows.items():
+            done = run(entry, searcher, seconds, seed + turn, size=50, jobs=jobs)
+            rates[name].append(done.cases / done.seconds)
+    medians = {name: statistics.median(rate) for name, rate in rates.items()}
+    table = [[name, f"{rate:,.0f}", f"{rate / medians['seeded']:.1f}x"] for name, rate in medians.items()]
+    print(markdown(["jitted 2-OPT, n = 50", "cases a second", "against seeded"], table))
 
 
 def main() -> None:

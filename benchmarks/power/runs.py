@@ -26,7 +26,9 @@ class Run:
     shrink_seconds: float = 0.0
 
 
-def run(entry: Entry, searcher: str, seconds: float, seed: int, size: int | None = None) -> Run:
+def run(
+    entry: Entry, searcher: str, seconds: float, seed: int, size: int | None = None, jobs: int | None = 1
+) -> Run:
     if searcher == "smoothcheck":
         with tempfile.TemporaryDirectory() as out:
             result = smoothcheck.fuzz(
@@ -35,7 +37,7 @@ def run(entry: Entry, searcher: str, seconds: float, seed: int, size: int | None
                 seconds=seconds,
                 seed=seed,
                 size=size,
-                jobs=1,
+                jobs=jobs,
                 out=out,
                 options=entry.options,
             )

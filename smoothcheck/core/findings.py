@@ -23,7 +23,7 @@ GENERAL_CHECKS = {
 """The promises of every variant, whatever its problem."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Case:
     """One call of a variant."""
 

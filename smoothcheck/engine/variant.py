@@ -106,11 +106,19 @@ class Variant:
         for parameter in named:
             if parameter.name not in offered and parameter.default is parameter.empty:
                 raise InputError(f"{self.name}: {unknown(f'{problem.name} input', parameter.name, offered)}")
+        self._jitted = getattr(function, "targetoptions", {}).get("nopython", False)
         self.takes = tuple(p.name for p in named if p.name in offered)
         if not self.takes:
             raise InputError(f"{self.name} names no input: {advice}")
         leading = [p.name in offered and p.kind is not p.KEYWORD_ONLY for p in named]
         self._keywords = self.takes[[*leading, False].index(False) :]
+
+    def seed(self, seed: int) -> None:
+        """Seeds the global generators that it can reach: for a jitted function, only numba's."""
+        if self._jitted:
+            numba_seeder()(seed)
+        else:
+            seed_globals(seed)
 
     def arguments(self, problem: Problem, instance: Instance) -> list[Any]:
         """Fresh copies of the inputs that it names."""

@@ -16,6 +16,7 @@ from smoothcheck.engine.fuzz.subject import Attempt, Subject, kind
 from smoothcheck.engine.workers.clock import clock
 
 _LEAST_SIGMA, _MOST_SIGMA = 1e-12, 0.3
+_CHUNK = 32
 
 
 def nominal_seconds(size: int, hardness: float = 1.0) -> float:
@@ -175,10 +176,15 @@ class Recipes(Batch):
     """The first one comes without noise."""
 
     def run(self, subject: Subject, rng: Rng) -> None:
-        for number in range(2 * self.count + 8):
-            size = _pick(self.sizes, rng)
-            instance, sigma = recipe(subject, self.family, size, rng, noisy=number > 0 or not self.verbatim)
-            self.attempt(instance, size, self.family, sigma)
+        noisy = not self.verbatim
+        for done in range(0, 2 * self.count + 8, chunk := min(_CHUNK, 1 + self.count // 4)):
+            # Making several before running them keeps each part's code in the processor's caches.
+            sizes = [_pick(self.sizes, rng) for _ in range(chunk)]
+            made = [
+                recipe(subject, self.family, size, rng, noisy or done + k > 0) for k, size in enumerate(sizes)
+            ]
+            for size, (instance, sigma) in zip(sizes, made, strict=True):
+                self.attempt(instance, size, self.family, sigma)
 
 
 @dataclass(kw_only=True)

@@ -14,7 +14,7 @@ from smoothcheck.core.problem import Family, Problem
 from smoothcheck.core.storage import encode
 from smoothcheck.core.types import Instance, Rng
 from smoothcheck.engine.loading import Named
-from smoothcheck.engine.variant import Variant, seed_globals
+from smoothcheck.engine.variant import Variant
 from smoothcheck.engine.workers.clock import clock
 
 AROUND = "your instance"
@@ -138,7 +138,7 @@ class Subject:
 
     def _call(self, variant: Variant, case: Case, limit: float, watch: Any = None) -> tuple[Any, int | None]:
         arguments = variant.arguments(self.problem, case.instance)
-        seed_globals(case.seed)
+        variant.seed(case.seed)
         return clock.timed(limit, variant.run, arguments, watch)
 
     def _judge(self, instance: Instance, answer: Any) -> float:

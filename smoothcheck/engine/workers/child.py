@@ -104,6 +104,7 @@ class Child:
         for warm_up in warm_ups:
             warm_up(self.context)
         clock.slate.excused = excused + time.perf_counter() - start
+        clock.has_waited()  # For this task, which must not count against its first call.
         return task(self.context)
 
     def clone(self, address: str, slate: str) -> int | None:

@@ -17,14 +17,15 @@ from smoothcheck.engine.workers.slate import Slate
 T = TypeVar("T")
 
 _COMPILE_GRACE, _IMPORT_GRACE = 600.0, 5.0
+_GLITCH = 1e-4
 
 if sys.platform == "win32":
 
     def _arm(seconds: float) -> None:
         """Windows has no CPU timers."""
 
-    def _usage() -> tuple[float, float]:
-        return time.process_time(), time.perf_counter()
+    def _waits() -> float:
+        return time.perf_counter()
 
 else:
     import resource
@@ -32,10 +33,9 @@ else:
     def _arm(seconds: float) -> None:
         signal.setitimer(signal.ITIMER_PROF, seconds)
 
-    def _usage() -> tuple[float, float]:
-        """CPU seconds, and a figure that grows whenever the process waits."""
-        usage = resource.getrusage(resource.RUSAGE_SELF)
-        return usage.ru_utime + usage.ru_stime, usage.ru_nvcsw
+    def _waits() -> float:
+        """A figure that grows whenever the process waits, and not when it only loses its core."""
+        return resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
 
 
 class Clock:
@@ -48,7 +48,7 @@ class Clock:
         """This process is a fork that a variant made of the worker."""
         self.seconds = 0.0
         """How long the last call took: CPU time, or wall time if it waited. 0 if it compiled or imported."""
-        self._limit = 0.0
+        self._limit = self._waits = 0.0
         self._disturbed = False
         self._compiling: list[float] = []
         self._follows_numba = False
@@ -72,18 +72,22 @@ class Clock:
             self._follow_numba()
         self._limit, self._disturbed = limit, False
         self._allow(limit)
-        (cpu, waits), wall = _usage(), time.perf_counter()
+        cpu, wall = time.thread_time(), time.perf_counter()
         try:
             return function(*arguments)
         finally:
             if self.strayed:
                 os._exit(0)
-            wall, (cpu_after, waits_after) = time.perf_counter() - wall, _usage()
+            wall, cpu = time.perf_counter() - wall, time.thread_time() - cpu
             self._limit = 0.0
             self._allow(0.0)
-            self.seconds = (
-                0.0 if self._disturbed else wall if waits_after > waits else min(wall, cpu_after - cpu)
-            )
+            waited = wall > cpu + _GLITCH and self.has_waited()
+            self.seconds = 0.0 if self._disturbed else wall if waited else cpu
+
+    def has_waited(self) -> bool:
+        """Since this was last asked."""
+        before, self._waits = self._waits, _waits()
+        return self._waits > before
 
     def _allow(self, seconds: float) -> None:
         self.slate.begin(seconds)
