@@ -57,6 +57,10 @@ def _run() -> int:
     except Exception as error:
         if hasattr(error, "format_message"):  # A usage error: its class isn't public in every typer.
             return _refuse(error.format_message())
+        from smoothcheck.engine.origins import users_mistake
+
+        if mistake := users_mistake(error):
+            return _refuse(str(mistake))
         traceback.print_exc()
         print("smoothcheck: this is a fault in smoothcheck itself; please report it", file=sys.stderr)
         return 3

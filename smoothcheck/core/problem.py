@@ -124,6 +124,13 @@ class Problem:
     draw: "Callable[[Axes, Instance, Any, Mapping[str, Any]], None] | None" = None
     """`draw(axes, instance, answer, evidence)`. The answer is None or has passed as well-formed."""
 
+    def __post_init__(self) -> None:
+        named = isinstance(self.families, Mapping) or all(isinstance(one, Family) for one in self.families)
+        if not named or not self.families:
+            raise InputError(
+                f"{self.name} needs families: a dict of functions (rng, size), or a list of Family"
+            )
+
     @functools.cached_property
     def family(self) -> dict[str, Family]:
         """The families by name."""
@@ -140,8 +147,17 @@ class Problem:
     def input_names(self) -> tuple[str, ...]:
         if self.inputs:
             return tuple(self.inputs)
+        return (*self.example(), *self.derived)
+
+    def example(self) -> Instance:
+        """The first family's smallest instance, as it is before `dress`."""
         first = next(iter(self.family.values()))
-        return (*first.build(np.random.default_rng(0), first.within(*self.sizes)[0]), *self.derived)
+        instance = first.build(np.random.default_rng(0), (first.within(*self.sizes) or first.sizes)[0])
+        if not isinstance(instance, dict):
+            raise InputError(
+                f"family {first.name} must return a dict of inputs, not a {type(instance).__name__}"
+            )
+        return instance
 
     def load_claims(self) -> "Sequence[Claim]":
         return self.claims() if callable(self.claims) else self.claims

@@ -5,6 +5,7 @@ by entry, large instances come out slowly and nearly constant. Small ones also g
 Hypothesis' own floats and integers, which are good at ties and edge values.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -79,6 +80,19 @@ def _own_entries(draw: st.DrawFn, problem: Problem, instance: Instance) -> Insta
     return problem.repair(changed) if problem.repair else None
 
 
+@functools.cache
+def _load_kernels(problem: Problem) -> None:
+    """Compiling during a draw would trip Hypothesis' check for slow strategies."""
+    rng = np.random.default_rng(0)
+    for family in problem.family.values():
+        for size in family.within(5, 9)[:1]:
+            instance = problem.build(family.name, size, problem.setting(), rng)
+            for model in problem.noise:
+                problem.add_noise(instance, 0.01, rng, model)
+            if problem.repair:
+                problem.repair(instance)
+
+
 def instances(
     problem: Problem,
     setting: Setting,
@@ -92,6 +106,8 @@ def instances(
     families = problem.choose_families(low, high, [family] if isinstance(family, str) else family)
     names = st.sampled_from([family.name for family in families])
     sigmas, models = _sigmas(*_span("sigma", sigma)), st.sampled_from(list(problem.noise))
+
+    _load_kernels(problem)
 
     @st.composite
     def recipes(draw: st.DrawFn) -> Instance:

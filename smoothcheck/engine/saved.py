@@ -101,10 +101,8 @@ def _valid(problem: Problem, instance: Any, like: Instance) -> Instance:
 
 
 def _example(problem: Problem) -> Instance:
-    family = next(iter(problem.family.values()))
-    return problem.build(
-        family.name, family.within(*problem.sizes)[0], problem.setting(), np.random.default_rng(0)
-    )
+    instance = problem.example()
+    return problem.dress(instance, problem.setting(), np.random.default_rng(0)) if problem.dress else instance
 
 
 def load(path: Path, problem: Problem) -> Saved:

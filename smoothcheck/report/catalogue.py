@@ -77,6 +77,8 @@ def details(description: dict[str, Any]) -> Text:
 
 
 def solution(solved: dict[str, Any]) -> Text:
-    text = labelled([(name, value(entry)) for name, entry in solved.items() if entry is not None])
+    text = labelled(
+        [(name, value(entry)) for name, entry in solved.items() if entry is not None and value(entry)]
+    )
     text.rstrip()
     return text

@@ -20,6 +20,11 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun.removesuffix('s') if count == 1 else noun}"
 
 
+def _clipped(entry: str) -> str:
+    """An exact certificate's fractions can have thousands of digits. `--json` has them all."""
+    return entry if len(entry) <= 40 else f"{entry[:16]}...{entry[-8:]}"
+
+
 def value(item: Any) -> str:
     """A number, vector or matrix with every digit that it needs. Large ones are cut short."""
     if isinstance(item, np.ndarray | np.generic):
@@ -36,7 +41,7 @@ def value(item: Any) -> str:
             for row in item[:_MOST_ROWS]
         ]
     else:
-        parts = [value(entry) for entry in item[:_MOST_ENTRIES]]
+        parts = [_clipped(value(entry)) for entry in item[:_MOST_ENTRIES]]
     joint = "\n" if "(" in "".join(parts[:1]) and sum(map(len, parts)) > 90 else " "
     return joint.join(parts + [f"... ({len(item):,} in all)"] * (len(parts) < len(item)))
 

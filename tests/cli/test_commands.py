@@ -123,6 +123,8 @@ def test_solve_prints_the_answer(cli, tmp_path):
         ("replay P mine.py:solve absent.json", "absent.json"),
         ("verify P --profile dep", "Did you mean 'deep'"),
         ("verify P --junit mine.py", "not a JUnit report"),
+        ("fuzz own.py:early mine.py:solve", "own.py, line 2: ZeroDivisionError"),
+        ("fuzz own.py:late mine.py:solve", "own.py, line 3: ZeroDivisionError"),
         ("solve P mine.py", "reads no files"),
     ],
 )
@@ -131,6 +133,10 @@ def test_a_mistake_exits_2_with_one_line_that_says_what_would_work(cli, tmp_path
     source += "def points_only(points): ...\nnumber = 3\n"
     (tmp_path / "mine.py").write_text(source)
     (tmp_path / "broken.py").write_text("\nimport no_such_module\n")
+    own = "{} = P(name='p', families={{'f': lambda _, n: {{'values': [1 / (n - {})]}}}},"
+    own += " check=lambda instance, answer: True)\n"
+    problems = own.format("early", 1) + own.format("late", 3)
+    (tmp_path / "own.py").write_text(f"from smoothcheck import Problem as P\n{problems}")
     (tmp_path / "script.py").write_text("raise SystemExit(0)\n")
     done = cli(*(SORTING if word == "P" else word for word in arguments.split()))
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr

@@ -67,6 +67,25 @@ def test_a_call_that_was_cut_off_and_then_ends_is_only_slow(fuzz):
     assert result.slow[0].size == 9
 
 
+def test_a_hang_is_shrunk_even_if_no_call_of_that_size_ends(fuzz):
+    (finding,) = fuzz("spins", size=50).findings
+    assert (finding.check, finding.size) == ("hang", 5)
+
+
+def test_a_slow_start_is_no_hang_and_hides_none(fuzz):
+    started = []
+
+    def slow_to_start(values):
+        time.sleep(0 if started else 2.1)
+        started.append(True)
+        while len(values) >= 12:
+            pass
+        return sorted(values)
+
+    result = fuzz(slow_to_start, seconds=5, shrink_seconds=1)
+    assert [(finding.check, finding.size >= 12) for finding in result.findings] == [("hang", True)]
+
+
 def test_a_late_import_is_no_hang(fuzz, tmp_path, monkeypatch):
     (tmp_path / "heavy.py").write_text("import time\nwhile time.process_time() < 2.5: pass\n")
     monkeypatch.syspath_prepend(tmp_path)

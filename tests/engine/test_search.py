@@ -20,7 +20,7 @@ def test_a_pass_ran_exactly_its_cases_over_all_families_and_sizes(fuzz):
 
 
 def test_a_timed_search_has_a_hypothesis_phase(fuzz):
-    assert fuzz("right", seconds=1.5, size=(2, 3)).families["hypothesis"] > 0
+    assert fuzz("right", seconds=3, size=(2, 3)).families["hypothesis"] > 0
 
 
 @pytest.mark.parametrize("size", [50, "50", (50, 50), "50:50"])

@@ -36,6 +36,8 @@ class Probe:
         self.subject, self.pool, self.pace = subject, pool, pace
         self.start_up = 0.0
         """Seconds that a fresh worker spends on compiling."""
+        self.first_call = 0.0
+        """Seconds that it may spend on setting itself up in other ways."""
         self.excused = 0.0
         """Seconds that `warm` has lost to compiling, or to starting interpreters."""
         self._worker: Worker | None = None

@@ -17,7 +17,7 @@ from smoothcheck.core.problem import Family, Problem
 from smoothcheck.engine.fuzz.batches import Batch, Brood, Drawn, Recipes, StepBrood, Tally, nominal_seconds
 from smoothcheck.engine.fuzz.pace import MARGIN, SECOND, Pace, band
 
-_HELPERS = {Brood.name: (0.06, 0.2), StepBrood.name: (0.18, 0.1), Drawn.name: (0.05, 2.0)}
+_HELPERS = {Brood.name: (0.06, 0.2), StepBrood.name: (0.18, 0.1), Drawn.name: (0.05, 0.7)}
 """For each source that is no family: its time as a share of theirs, and the seconds before it joins in."""
 _PROMISING, _PROMISING_SHARE = 0.01, 0.25
 """Once an answer has used this much of the tolerance, breeding toward violations gets this share."""
@@ -122,6 +122,10 @@ class Schedule:
         self._families = len(families)
         self._spent: dict[str, float] = defaultdict(float)
         """By each source, in all bands."""
+
+    def expect(self, seconds: float) -> None:
+        """Even the smallest instances take this long."""
+        self._patience = max(self._patience, 2 * seconds)
 
     def _cost(self, arm: Arm) -> float:
         """The seconds that a case should take; infinite while too little is known of smaller ones."""

@@ -18,7 +18,7 @@ from smoothcheck.core.findings import Case, FuzzResult, Notable, Progress
 from smoothcheck.core.problem import Family
 from smoothcheck.engine import saved
 from smoothcheck.engine.fuzz.batches import Batch, Recipes, Tally
-from smoothcheck.engine.fuzz.pace import SECOND
+from smoothcheck.engine.fuzz.pace import SECOND, UNCOMPARED
 from smoothcheck.engine.fuzz.probe import Probe, blame, history
 from smoothcheck.engine.fuzz.schedule import Schedule
 from smoothcheck.engine.fuzz.subject import Attempt, Subject, kind, unpack
@@ -123,23 +123,36 @@ class Session:
         sizes = [(family.within(max(low, n), high) or family.within(low, high))[0] for n in _WARM_UP_SIZES]
         for index, size in enumerate(dict.fromkeys(sizes)):
             batch = Recipes(
-                seed=self._plan.seed, index=2**31 + index, count=3 if size <= 16 else 1,
-                limit=SECOND if self._probe.pace else 2 * SECOND, known=self._schedule.known,
-                family=family.name, sizes=[size], verbatim=True,
+                seed=self._plan.seed, index=2**31 + index, count=3 if size <= 16 else 2, limit=2 * SECOND,
+                known=self._schedule.known, family=family.name, sizes=[size], verbatim=True,
             )  # fmt: skip
-            try:
-                tally = self._pool.warm(functools.partial(_with_journal, batch))
-            except Died as death:
-                self._on_death(death, family.name, batch.limit)
-                return
-            self._probe.pace.merge(tally.pace)
-            self._probe.start_up += tally.excused
-            self._schedule.own_steps |= tally.most_steps is not None
-            if tally.suspect:
-                self.result.cases += 1
-                self._on_suspect(tally, batch.limit)
-                return
-            self._warm_calls = history(read_notes(tally.journal))
+            if not self._warm_with(batch, first=index == 0):
+                break
+
+    def _warm_with(self, batch: Recipes, first: bool) -> bool:
+        """Whether the batch went well."""
+        probe = self._probe
+        try:
+            tally = self._pool.warm(functools.partial(_with_journal, batch))
+        except Died as death:
+            if not first or death.cause == "crash":
+                self._on_death(death, batch.family, batch.limit)
+                return False
+            # It may only be slow to start, or slow at the smallest size that was asked for.
+            if batch.limit > UNCOMPARED or self._is_fault(death, batch.limit):
+                return False
+            return self._warm_with(dataclasses.replace(batch, limit=2 * UNCOMPARED), first)
+        probe.pace.merge(tally.pace)
+        probe.start_up += tally.excused
+        probe.first_call = tally.seconds if first else probe.first_call
+        self._schedule.own_steps |= tally.most_steps is not None
+        self._schedule.expect(tally.slowest.amount if first and tally.slowest else 0.0)
+        if tally.suspect:
+            self.result.cases += 1
+            self._on_suspect(tally, batch.limit)
+            return False
+        self._warm_calls = history(read_notes(tally.journal))
+        return not tally.slowest or tally.slowest.amount < SECOND / 10
 
     def _timed(self) -> Iterator[tuple[Batch, Tally | Died]]:
         return self._pool.map(iter(lambda: None if self._over else self._schedule.next(), None))
@@ -209,19 +222,23 @@ class Session:
             return
         # A call that had little more than its usual time is no suspect, nor is one like those cleared.
         like_others = self._in_vain > _PATIENCE and any(size >= slow.size for slow in self.result.slow)
-        if (
-            death.cause == "crash"
-            or not pace
-            or (limit > 8 * pace.usual(size, hardness)[1] and not like_others)
-        ):
-            self.result.cases += 1
-            before = self._examining
-            if self._examine(case, Attempt(violation=violation), limit, lambda: death.notes):
-                return
-            self.result.cases -= 1
-            self._in_vain += self._examining - before
+        unusual = not pace or (limit > 8 * pace.usual(size, hardness)[1] and not like_others)
+        if (death.cause == "crash" or unusual) and self._is_fault(death, limit):
+            return
         self.result.slow.append(Notable(name, size, limit))
         self._schedule.too_slow(name, size, hardness)
+
+    def _is_fault(self, death: Died, limit: float) -> bool:
+        """Examines a death, which counts as a case only if it is a finding."""
+        if (violation := blame(death)) is None:
+            return False
+        before = self._examining
+        self.result.cases += 1
+        if self._examine(unpack(death.notes[-1]), Attempt(violation=violation), limit, lambda: death.notes):
+            return True
+        self.result.cases -= 1
+        self._in_vain += self._examining - before
+        return False
 
     def _examine(self, case: Case, attempt: Attempt, limit: float, notes: Callable[[], list[Any]]) -> bool:
         """Whether the suspect is a finding, new or not."""

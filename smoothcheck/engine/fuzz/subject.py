@@ -98,6 +98,7 @@ class Subject:
         self, problem: Named[Problem], variant: Variant, setting: Setting, against: Variant | None
     ) -> None:
         self.source, self.variant, self.setting, self.against = problem, variant, setting, against
+        self._called = False
         self.centre: Instance | None = None
         """The user's own instance, which then stands in for the families."""
 
@@ -123,7 +124,8 @@ class Subject:
             try:
                 answer, attempt.steps = self._call(self.variant, case, limit, watcher)
             finally:
-                attempt.seconds = clock.seconds
+                # A process's first call pays for the variant's set-up, so it says nothing of its pace.
+                attempt.seconds, self._called = clock.seconds * self._called, True
             attempt.closeness = self._judge(instance, answer)
             if self.against:
                 self._compare(self.against, case, answer, limit)

@@ -88,9 +88,8 @@ class Triage:
         return violation is not None and kind(violation) == self._kind
 
     def _short_limit(self, instance: Instance) -> float:
-        if self._hangs:
-            return self._pace.cut_off(*self._probe.place(instance))
-        return min(self._limit, max(0.25, self._pace.cut_off(*self._probe.place(instance))))
+        cut_off = self._pace.cut_off(*self._probe.place(instance))
+        return min(self._limit, cut_off if self._hangs else max(0.25, cut_off))
 
     def _fails(self, instance: Instance) -> bool:
         case = dataclasses.replace(self._case, instance=instance)
@@ -101,7 +100,7 @@ class Triage:
         limit = self._pace.full_limit(*self._probe.place(calls[-1].instance)) if self._hangs else self._limit
         if self._hangs and limit > LONGEST:
             return False
-        start = time.perf_counter()
+        start, limit = time.perf_counter(), limit + 2 * self._probe.first_call
         for _ in range(_CONFIRMATIONS):
             index, attempt = self._probe.fresh(calls, limit)
             if self._hangs:
@@ -114,19 +113,27 @@ class Triage:
         return True
 
     def _try_smallest(self) -> None:
-        """No call has ever finished, so there is nothing to compare with."""
-        family = min(self._problem.family.values(), key=lambda family: family.sizes[0])
-        size = max(family.sizes[0], self._problem.sizes[0])
-        instance = self._problem.build(
-            family.name, size, self._probe.subject.setting, np.random.default_rng(0)
-        )
-        smallest = Case(instance, self._case.seed, family.name)
-        start, (_, attempt) = time.perf_counter(), self._probe.fresh([smallest], UNCOMPARED)
+        """No call has ever finished. Starts from the smallest instance, and works up from there."""
+        problem, rng = self._problem, np.random.default_rng(0)
+        family = min(problem.family.values(), key=lambda family: family.sizes[0])
+
+        def case_of(size: int) -> Case:
+            instance = problem.build(family.name, size, self._probe.subject.setting, rng)
+            return Case(instance, self._case.seed + size, family.name)
+
+        size = max(family.sizes[0], problem.sizes[0])
+        smallest, start = case_of(size), time.perf_counter()
+        _, attempt = self._probe.fresh([smallest, smallest], UNCOMPARED)  # A first call is not timed.
         self._confirming = time.perf_counter() - start
         if self._same(attempt.violation):
             self.finding = self._describe([smallest], attempt, UNCOMPARED)
             return
-        self._pace.record(*self._probe.place(instance), max(attempt.seconds, 1e-5))
+        self._probe.first_call = self._confirming
+        self._pace.record(*self._probe.place(smallest.instance), max(attempt.seconds, 1e-5))
+        while (larger := family.within(2 * size, problem.size_of(self._case.instance))) and self._spent() < 1:
+            if self._fails((case := case_of(size := larger[0])).instance):
+                self._case = dataclasses.replace(case, seed=self._case.seed)
+                break
         self._on_its_own()
 
     def _smaller(self, size: int) -> Iterator[Instance]:
@@ -155,7 +162,7 @@ class Triage:
     def _fails_after(self, calls: list[Case]) -> list[Case] | None:
         """The calls up to the first that fails in the suspect's way, if any does."""
         limit = max(self._short_limit(self._case.instance), 0.05) if self._hangs else self._limit
-        index, attempt = self._probe.fresh(calls, limit, vouch=True)
+        index, attempt = self._probe.fresh(calls, limit + 2 * self._probe.first_call, vouch=True)
         return calls[: index + 1] if self._same(attempt.violation) else None
 
     def _after(self, earlier: list[Case]) -> bool:

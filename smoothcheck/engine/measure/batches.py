@@ -6,16 +6,13 @@ thread can drive many spots, and the same code runs on a cluster's worker.
 
 import functools
 import time
-import traceback
 from collections.abc import Callable, Generator, Mapping
-from pathlib import Path
 from typing import Any, TypeVar
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.measurement import Plan
 from smoothcheck.engine.measure.bench import Bench
 from smoothcheck.engine.measure.costs import End, Meter, Run
-from smoothcheck.engine.measure.provenance import is_users
 from smoothcheck.engine.workers.clock import clock
 from smoothcheck.engine.workers.worker import Died, Task
 
@@ -29,15 +26,8 @@ def execute(job: Callable[[Meter], T], lost: Mapping[int, Run] | None, bench: Be
     try:
         meter = Meter(bench, lost)
         result = clock.timed(bench.plan.limit, job, meter) if lost is None else job(meter)
-    except InputError:
-        raise
-    except Exception as error:  # A target's own errors never get here: this is a family, noise or a move.
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
-        if not frames and not isinstance(error, MemoryError):
-            raise
-        place = f" at {Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
-        cause = " ".join(f"{type(error).__name__}: {error}".split())
-        raise InputError(f"cannot make an instance of {bench.plan.problem}{place}: {cause}") from None
+    except MemoryError as error:  # A target's own errors never get here: this is a family, noise or a move.
+        raise InputError(f"cannot make an instance of {bench.plan.problem}: MemoryError: {error}") from None
     return result, max(1e-6, time.process_time() - start - (clock.slate.excused - excused))
 
 

@@ -19,7 +19,8 @@ from smoothcheck.engine.loading import Named
 from smoothcheck.engine.measure.bench import Bench, Spot
 from smoothcheck.engine.measure.cells import Finished
 from smoothcheck.engine.measure.local import measure_locally
-from smoothcheck.engine.measure.provenance import is_users, own_digest
+from smoothcheck.engine.measure.provenance import own_digest
+from smoothcheck.engine.origins import is_users
 from smoothcheck.engine.variant import Variant
 
 T = TypeVar("T")

@@ -1,4 +1,4 @@
-"""Tells the user's code from libraries, and digests all the code on which a measurement depends."""
+"""Digests all the code on which a measurement depends."""
 
 import ast
 import contextlib
@@ -6,9 +6,7 @@ import dataclasses
 import functools
 import hashlib
 import importlib.util
-import site
 import sys
-import sysconfig
 import types
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -16,30 +14,20 @@ from typing import Any
 
 import numpy as np
 
+from smoothcheck.engine.origins import INSTALLED, PACKAGE, STANDARD, is_users, under
+
 _ENGINE = Path(__file__).resolve().parents[1]
-_PACKAGE = _ENGINE.parent
-_STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
-_INSTALLED = [Path(folder).resolve() for folder in (*site.getsitepackages(), site.getusersitepackages())]
 _PRIMITIVES = ("numpy", "scipy", "numba", "llvmlite")
-
-
-def _under(file: Path, folders: Iterable[Path]) -> bool:
-    return any(file.is_relative_to(folder) for folder in folders)
-
-
-def is_users(filename: str | Path) -> bool:
-    """Whether a file is no part of Python, of an installed package or of smoothcheck."""
-    return not _under(Path(filename).resolve(), [_STANDARD, _PACKAGE, *_INSTALLED])
 
 
 @functools.cache
 def is_plumbing(filename: str) -> bool:
     """Whether a file's lines go uncounted. Those of these libraries vary with their versions and caches."""
     file = Path(filename).resolve()
-    if filename.startswith("<frozen") or (file.is_relative_to(_STANDARD) and not _under(file, _INSTALLED)):
+    if filename.startswith("<frozen") or (file.is_relative_to(STANDARD) and not under(file, INSTALLED)):
         return True
     specs = filter(None, map(importlib.util.find_spec, _PRIMITIVES))
-    return _under(file, [_ENGINE, *(Path(spec.origin or "").resolve().parent for spec in specs)])
+    return under(file, [_ENGINE, *(Path(spec.origin or "").resolve().parent for spec in specs)])
 
 
 def _imported_files(file: Path) -> Iterator[Path]:
@@ -131,7 +119,7 @@ def _hashes(files: Iterable[Path]) -> list[str]:
 @functools.cache
 def own_digest() -> str:
     """Of those parts of smoothcheck that produce figures."""
-    folders = _PACKAGE / "core", _PACKAGE / "problems", _ENGINE / "measure"
+    folders = PACKAGE / "core", PACKAGE / "problems", _ENGINE / "measure"
     files = [_ENGINE / "variant.py", *(file for folder in folders for file in folder.rglob("*.py"))]
     return hashlib.sha256(repr(_hashes(files)).encode()).hexdigest()
 

@@ -17,8 +17,10 @@ from typing import Any, NoReturn
 import cloudpickle
 import psutil
 import threadpoolctl
+from platformdirs import user_cache_path
 
 from smoothcheck.core.errors import InputError
+from smoothcheck.engine.origins import users_mistake
 from smoothcheck.engine.workers.clock import clock
 from smoothcheck.engine.workers.slate import Slate
 
@@ -36,6 +38,8 @@ def _contain() -> None:
     warnings.simplefilter("ignore")
     faulthandler.disable()
     os.environ.update(ONE_THREAD)
+    # Otherwise Hypothesis leaves a folder of its own in the working directory.
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(user_cache_path("smoothcheck") / "hypothesis"))
     threadpoolctl.threadpool_limits(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
@@ -93,8 +97,9 @@ class Child:
             return cloudpickle.dumps((True, getattr(self, method)(*arguments)))
         except InputError as error:
             return pickle.dumps((False, InputError(str(error))))
-        except BaseException:
-            return pickle.dumps((False, RuntimeError(f"in a worker:\n{traceback.format_exc()}")))
+        except BaseException as error:
+            fault = users_mistake(error) or RuntimeError(f"in a worker:\n{traceback.format_exc()}")
+            return pickle.dumps((False, fault))
 
     def run(self, task: Callable[[Any], Any], context: bytes, warm_ups: list[Callable[[Any], Any]]) -> Any:
         """Runs a task; a new worker first catches up on the context and the warm-ups."""

@@ -10,7 +10,6 @@ from smoothcheck.core.options import Option, Setting
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance, Result
 from smoothcheck.problems.lp import contract, families, files, picture
-from smoothcheck.problems.lp.reference import reference
 from smoothcheck.problems.lp.solution import MAX_PIVOTS, METHODS, RULES
 from smoothcheck.problems.lp.solver import solve
 
@@ -106,7 +105,6 @@ PROBLEM = Problem(
     repair=families.repair,
     mutate=families.mutate,
     simplify=_simplify,
-    reference=lambda A, b, c: reference(A, b, c).answer,
     solvers={method: functools.partial(_run, method) for method in (*RULES, "dual")},
     solver_option="method",
     showcase={
