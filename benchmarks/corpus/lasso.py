@@ -10,7 +10,7 @@ from benchmarks.corpus import correct, faulty
 
 
 def _by_nnls(X, y, lam, columns=None):
-    """A sound solver: the dual is a least-distance problem. `columns` restricts it to some of them."""
+    """The dual is a least-distance problem. `columns` restricts it to some of them."""
     h = np.zeros(X.shape[1])
     norms = np.linalg.norm(X, axis=0)
     used = [j for j in (range(len(h)) if columns is None else columns) if norms[j] > 0]
@@ -127,10 +127,18 @@ def reuses_the_last_support(X, y, lam):
     return h
 
 
+def _certified(X, y, lam, h):
+    """h if its duality gap is small, else the exact solution: NNLS in floats is off on rare inputs."""
+    residual, penalty = y - X @ h, lam * len(y) / 2
+    dual = residual * penalty / max(penalty, np.abs(residual @ X).max())
+    gap = residual @ residual + 2 * penalty * np.abs(h).sum() - dual @ (2 * y - dual)
+    return h if gap <= 1e-7 * (y @ y) else exact_dual_active_set(X, y, lam)
+
+
 @correct("lasso", "lists, printing")
 def least_distance(X, y, lam):
     print("solving", X.shape)
-    return _by_nnls(X, y, lam).tolist()
+    return _certified(X, y, lam, _by_nnls(X, y, lam)).tolist()
 
 
 @correct("lasso", "randomised generator that overwrites its inputs")
@@ -140,7 +148,8 @@ def shuffled_working_set(X, y, lam):
     yield np.zeros(X.shape[1])
     columns = np.random.permutation(X.shape[1])
     for share in (0.25, 0.5, 1):
-        yield _by_nnls(X, y, lam, columns[: int(share * len(columns))])
+        yield (h := _by_nnls(X, y, lam, columns[: int(share * len(columns))]))
+    yield _certified(X, y, lam, h)
 
 
 def _solve_fractions(A, b):

@@ -64,7 +64,7 @@ def faulty(chosen: list[Entry], searchers: list[str], seconds: float, seed: int,
 def correct(chosen: list[Entry], seconds: float, seed: int, workers: int) -> None:
     runs = _run_all([(e, "smoothcheck", seconds, seed) for e in chosen if not e.faulty], workers)
     print(f"{len(runs)} correct variants, {seconds:g} s each, {sum(r.cases for r in runs):,} cases.")
-    print("False alarms:", ", ".join(r.entry.target for r in runs if r.found) or "none")
+    print("Findings, saved in .smoothcheck:", ", ".join(r.entry.target for r in runs if r.found) or "none")
 
 
 def throughput(seconds: float, seed: int) -> None:

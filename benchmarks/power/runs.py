@@ -30,7 +30,8 @@ def run(
     entry: Entry, searcher: str, seconds: float, seed: int, size: int | None = None, jobs: int | None = 1
 ) -> Run:
     if searcher == "smoothcheck":
-        with tempfile.TemporaryDirectory() as out:
+        with tempfile.TemporaryDirectory() as scratch:
+            out = scratch if entry.faulty else ".smoothcheck"  # These findings need a look.
             result = smoothcheck.fuzz(
                 entry.problem,
                 entry.target,
