@@ -59,10 +59,13 @@ class _Band:
     weight: float = 1.0
     spent: dict[bool, float] = field(default_factory=lambda: {False: 0.0, True: 0.0})
     """On light cases, and on heavy ones."""
+    cases: int = 0
+    """Counted in a timed search. After thousands a band has less left to show, and yields time to others."""
 
     def had(self, heavy: bool) -> float:
         """Heavy cases count a little against light ones: where they occur, light ones turn out heavy too."""
-        return self.spent[True] if heavy else self.spent[False] + self.spent[True] / 3
+        light = self.spent[False] * math.sqrt(1 + self.cases / 500)
+        return self.spent[True] if heavy else light + self.spent[True] / 3
 
 
 def _split(sizes: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
@@ -236,6 +239,7 @@ class Schedule:
     def record(self, batch: Batch, tally: Tally) -> str:
         """Learns from a finished batch, and returns the name of its source."""
         group, arm = self._settle(batch, tally.seconds, tally.cases + tally.skipped)
+        group.cases += tally.cases * self._timed
         self.pace.merge(tally.pace)
         self.own_steps |= tally.most_steps is not None
         breeder = arm if isinstance(batch, Brood) else group.others.get(Brood.name, arm)

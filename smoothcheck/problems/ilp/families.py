@@ -149,7 +149,7 @@ FAMILIES = (
     Family("tree", _tree, "rows in a binary tree: narrow, but in no linear order", range(1, 2001)),
     Family("flow", _flow, "flow conservation in a thin network, with a dependent row", range(1, 2001)),
     Family("one-row", _one_row, "a knapsack equation", range(1, 1001)),
-    Family("few-solutions", _few_solutions, "one row of large entries, seldom met", range(1, 17), weight=2),
+    Family("few-solutions", _few_solutions, "one row of large entries, seldom met", range(1, 17), weight=5),
     Family("parity", _parity, "a common factor: often feasible in reals only", range(1, 17)),
     Family(
         "degenerate", _degenerate, "zero, repeated and dependent rows and columns; zero bounds", range(1, 25)

@@ -228,6 +228,13 @@ def badly_scaled(rng: Rng, n: int) -> Instance:
     return _program(in_range(A * np.outer(rows, columns)), in_range(b * rows), in_range(c * columns * price))
 
 
+def small_units(rng: Rng, n: int) -> Instance:
+    """Scaling a row changes nothing, unless a solver takes small entries for zero."""
+    program = (small_integers, non_negative, off_centre)[_pick(rng, 3)](rng, n)
+    rows = np.where(rng.random(n) < rng.uniform(0.2, 1.5), 2.0 ** -(17 + _pick(rng, 17)), 1.0)
+    return _program(in_range(program["A"] * rows[:, None]), in_range(program["b"] * rows), program["c"])
+
+
 def cycling(rng: Rng, n: int) -> Instance:
     program = constructions.cycling(constructions.CYCLING[_pick(rng, len(constructions.CYCLING))])
     extra = n - constructions.CYCLING_ROWS
@@ -258,7 +265,7 @@ FAMILIES = (
     Family("redundant", redundant, "parallel, opposite, duplicate and zero rows"),
     Family("rank-deficient", rank_deficient, "duplicate, dependent and zero columns"),
     Family("flat-objective", flat_objective, "c is zero, or parallel to a face, or nearly"),
-    Family("far-optimum", far_optimum, "optima up to 1e12 away, beyond any big M"),
+    Family("far-optimum", far_optimum, "optima up to 1e12 away, beyond any big M", weight=2),
     Family("polygon", polygon, "a many-sided polygon with the optimum on its far side"),
     Family(
         "decoys", decoys, "many rows near the origin, and only the farthest, often the last, matter", weight=2
@@ -267,7 +274,8 @@ FAMILIES = (
     Family("unbounded", unbounded, "a planted ray"),
     Family("infeasible-and-unbounded", infeasible_and_unbounded, "a ray, but no feasible point"),
     Family("slivers", slivers, "whole rows that are almost parallel"),
-    Family("badly-scaled", badly_scaled, "rows, columns or costs in very different units", weight=3),
+    Family("badly-scaled", badly_scaled, "rows, columns or costs in very different units", weight=2),
+    Family("small-units", small_units, "some or all rows in units of 1e-5 to 1e-10"),
     Family("cycling", cycling, "the cycling examples, reordered and rescaled", range(7, _ANY)),
     *map(_example, constructions.CYCLING),
     Family(
