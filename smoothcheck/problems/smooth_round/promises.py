@@ -20,13 +20,13 @@ MAX_OVERREACH = 1e4
 
 def fitted(instance: Instance) -> Instance:
     """The instance with s, k and its box, which may be given in floats, brought within the promises."""
-    X, y, k = instance["X"], instance["y"], min(max(instance["k"], 0), LARGEST_K)
+    X, y, k = instance["X"], instance["y"], min(max(instance.get("fixed_k", instance["k"]), 0), LARGEST_K)
     limit = np.full(X.shape[1], float(LARGEST_BOUND))
     if allowed := MAX_OVERREACH * 2**k * float(np.abs(y).sum()) / len(y):
         limit = np.minimum(limit, np.floor(allowed / np.maximum(np.abs(X).max(axis=0), 1e-30)))
     low = np.minimum(np.maximum(instance["low"], -limit), limit)
     high = np.minimum(np.maximum(instance["high"], low), limit)
-    s = min(max(instance["s"], 1), X.shape[1])
+    s = min(max(instance.get("fixed_s", instance["s"]), 1), X.shape[1])
     return instance | {"s": s, "k": k, "low": low.astype(np.int64), "high": high.astype(np.int64)}
 
 
@@ -36,11 +36,11 @@ def repair(instance: Instance) -> Instance | None:
 
 
 def dress(instance: Instance, setting: Setting, rng: Rng) -> Instance:
-    """Imposes the options s and k, if they are given."""
+    """Imposes the options s and k, if given. The variant may have them built in, so `fitted` keeps them."""
     s, k = setting.options["s"], setting.options["k"]
     if s is not None:
-        instance = fitted(instance | {"s": as_count("s", s, 1)})
-    return instance if k is None else fitted(instance | {"k": as_count("k", k, 0, LARGEST_K)})
+        instance = fitted(instance | {"fixed_s": as_count("s", s, 1)})
+    return instance if k is None else fitted(instance | {"fixed_k": as_count("k", k, 0, LARGEST_K)})
 
 
 def _perturb(model: Perturb, instance: Instance, sigma: float, rng: Rng) -> Instance | None:

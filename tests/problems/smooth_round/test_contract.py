@@ -138,3 +138,11 @@ def test_the_search_starts_from_the_answer_only_if_that_is_feasible(monkeypatch,
     with contextlib.suppress(Violation):
         PROBLEM.judge(SMALL, answer, PROBLEM.setting(skip=["too-dense", "outside-box"]))
     assert [start.tolist() for start in search.call_args.args[2]] == ([answer] if feasible else [])
+
+
+def test_shrinking_keeps_an_s_and_a_k_that_the_user_fixed():
+    """The variant may have them built in, and would be blamed for an instance with others."""
+    family = next(iter(PROBLEM.family))
+    instance = PROBLEM.build(family, 4, PROBLEM.setting({"s": 2, "k": 3}), np.random.default_rng(0))
+    simpler = [PROBLEM.repair(candidate) for candidate in PROBLEM.simplify(instance)]
+    assert [(candidate["s"], candidate["k"]) for candidate in simpler] == [(2, 3)] * 3
