@@ -26,7 +26,9 @@ SECONDS, CHECK_CASES, OUT = 10.0, 2000, ".smoothcheck"
 
 
 def _listed(names: Names) -> list[str]:
-    return [name for group in ([names] if isinstance(names, str) else names) for name in group.split(",")]
+    return [
+        name.strip() for group in ([names] if isinstance(names, str) else names) for name in group.split(",")
+    ]
 
 
 def _sizes(problem: Problem, size: int | str | Sequence[int] | None) -> tuple[int, int]:

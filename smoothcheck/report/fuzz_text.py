@@ -132,7 +132,7 @@ def render(result: FuzzResult) -> Text:
         if result.interrupted
         else ("PASS", "green")
         if result.cases
-        else ("SLOW", "yellow")
+        else ("SLOW" if result.slow else "SKIPPED", "yellow")
     )
     text.append(word[0], style=f"bold {word[1]}").append(f"  {title}", style="bold").append(
         f"    {totals(result)}\n\n"

@@ -96,15 +96,11 @@ class Batch:
         if self._elapsed() >= self.seconds:
             raise _Stop
 
-    def hardness(self, instance: Instance) -> float:
-        measure = self._subject.problem.hardness
-        return measure(instance) if measure else 1.0
-
     def attempt(
         self, instance: Instance | None, size: int, family: str, sigma: float = 0.0
     ) -> Attempt | None:
         """Runs the variant, unless the instance is missing or too hard for it."""
-        if instance is None or (hardness := self.hardness(instance)) > self.hardest:
+        if instance is None or (hardness := self._subject.hardness(instance)) > self.hardest:
             self._nominal += nominal_seconds(size)
             self.check_time()
             return None
@@ -233,7 +229,7 @@ class StepBrood(Brood):
         """The solver is usually far quicker than the variant, which then only meets the improvements."""
         if self.own_steps:
             return True
-        hardness = self.hardness(instance)
+        hardness = self._subject.hardness(instance)
         if self.counted:
             self._nominal += nominal_seconds(subject.problem.size_of(instance), hardness) / self.tries
         if hardness > self.hardest:

@@ -42,13 +42,9 @@ class Probe:
         """Seconds that `warm` has lost to compiling, or to starting interpreters."""
         self._worker: Worker | None = None
 
-    def hardness(self, instance: Instance) -> float:
-        measure = self.subject.problem.hardness
-        return measure(instance) if measure else 1.0
-
     def place(self, instance: Instance) -> tuple[int, float]:
         """Its size and hardness, as `Pace` takes them."""
-        return self.subject.problem.size_of(instance), self.hardness(instance)
+        return self.subject.problem.size_of(instance), self.subject.hardness(instance)
 
     def fresh(self, calls: Sequence[Case], limit: float, vouch: bool = False) -> tuple[int, Attempt]:
         """The index of the first call to fail and how, in a process in which the variant has never run."""

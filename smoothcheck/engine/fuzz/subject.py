@@ -111,6 +111,10 @@ class Subject:
             return self.problem.choose_families(*sizes, only, but)
         return [Family(AROUND, lambda rng, size: centre, sizes=sizes[:1], verbatim=True)]
 
+    def hardness(self, instance: Instance) -> float:
+        measure = self.problem.hardness
+        return measure(instance) if measure else 1.0
+
     def build(self, family: str, size: int, rng: Rng) -> Instance:
         return self.centre or self.problem.build(family, size, self.setting, rng)
 

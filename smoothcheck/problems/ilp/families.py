@@ -2,18 +2,14 @@
 
 import numpy as np
 
+from smoothcheck.core.designs import between
 from smoothcheck.core.noise import in_range
 from smoothcheck.core.problem import Family
 from smoothcheck.core.types import Floats, Instance, Ints, Rng
 
 
-def _pick(rng: Rng, low: int, high: int) -> int:
-    """A whole number from low to high, both included."""
-    return low + int(rng.random() * (high - low + 1))
-
-
 def _between(rng: Rng, low: int, high: int | Ints, shape: int | tuple[int, int]) -> Ints:
-    """As `_pick`, for an array. Several times quicker than `rng.integers` on small ones."""
+    """As `between`, for an array. Several times quicker than `rng.integers` on small ones."""
     return (rng.random(shape) * (high - low + 1)).astype(np.int64) + low
 
 
@@ -24,7 +20,7 @@ def _objective(rng: Rng, n: int) -> Floats:
         return _between(rng, -3, 3, n).astype(np.float64)
     if kind < 0.75:
         return in_range(2 * rng.random(n) - 1)
-    return in_range(rng.random(n) * 10.0 ** _pick(rng, -4, 10) * (1 if kind < 0.85 else -1))
+    return in_range(rng.random(n) * 10.0 ** between(rng, -4, 10) * (1 if kind < 0.85 else -1))
 
 
 def _nearly_level(rng: Rng, A: Ints) -> Floats:
@@ -39,13 +35,13 @@ def _planted(rng: Rng, A: Ints, upper: Ints, misses: float = 0.1) -> Instance:
     x = upper if kind < 0.04 else upper * (rng.random(n) < 0.5) if kind < 0.3 else _between(rng, 0, upper, n)
     b = A @ x
     if rng.random() < misses:
-        b[_pick(rng, 0, len(b) - 1)] += 2 * _pick(rng, 0, 1) - 1
+        b[between(rng, 0, len(b) - 1)] += 2 * between(rng, 0, 1) - 1
     c = _nearly_level(rng, A) if rng.random() < 0.2 else _objective(rng, n)
     return {"A": A, "b": b, "c": c, "upper": upper}
 
 
 def _bounds(rng: Rng, n: int, most: int = 3) -> Ints:
-    return _between(rng, 1, _pick(rng, 1, most), n)
+    return _between(rng, 1, between(rng, 1, most), n)
 
 
 def _signed(rng: Rng, n: int, most: int) -> Ints:
@@ -96,32 +92,32 @@ def _flow(rng: Rng, n: int) -> Instance:
 
 
 def _one_row(rng: Rng, n: int) -> Instance:
-    return _planted(rng, _between(rng, 1, _pick(rng, 1, 4 + 600 // (n + 9)), (1, n)), _bounds(rng, n))
+    return _planted(rng, _between(rng, 1, between(rng, 1, 4 + 600 // (n + 9)), (1, n)), _bounds(rng, n))
 
 
 def _dense(rng: Rng, n: int) -> Instance:
-    most = _pick(rng, 1, 5)
-    A = _between(rng, -most if rng.random() < 0.7 else 0, most, (_pick(rng, 1, 3), n))
+    most = between(rng, 1, 5)
+    A = _between(rng, -most if rng.random() < 0.7 else 0, most, (between(rng, 1, 3), n))
     return _planted(rng, A, _bounds(rng, n, 3 if n < 9 else 1))
 
 
 def _parity(rng: Rng, n: int) -> Instance:
-    A = _between(rng, -3, 3, (_pick(rng, 1, 2), n)) * _pick(rng, 2, 3)
-    A[0, _pick(rng, 0, n - 1)] += _pick(rng, 0, 1)
+    A = _between(rng, -3, 3, (between(rng, 1, 2), n)) * between(rng, 2, 3)
+    A[0, between(rng, 0, n - 1)] += between(rng, 0, 1)
     return _planted(rng, A, _bounds(rng, n, 2), misses=0.6)
 
 
 def _degenerate(rng: Rng, n: int) -> Instance:
     A = _between(rng, -2, 2, (2, n)) * (rng.random(n) < 0.75)
     A = A[:, _between(rng, 0, n - 1, n)] * _signed(rng, n, 1)
-    A = _between(rng, -1, 1, (_pick(rng, 1, 4), 2)) @ A
+    A = _between(rng, -1, 1, (between(rng, 1, 4), 2)) @ A
     instance = _planted(rng, A, _between(rng, 0, 2, n), misses=0.2)
     return instance | {"b": 0 * instance["b"]} if rng.random() < 0.2 else instance
 
 
 def _few_solutions(rng: Rng, n: int) -> Instance:
     """Many sums are reachable and few lead to b, so no state can be judged by its value."""
-    return _planted(rng, _between(rng, 1, 10 ** _pick(rng, 2, 3), (1, n)), _bounds(rng, n, 2))
+    return _planted(rng, _between(rng, 1, 10 ** between(rng, 2, 3), (1, n)), _bounds(rng, n, 2))
 
 
 def _near_ties(rng: Rng, n: int) -> Instance:
@@ -131,14 +127,16 @@ def _near_ties(rng: Rng, n: int) -> Instance:
 
 def _wide_bounds(rng: Rng, n: int) -> Instance:
     upper = _bounds(rng, n)
-    upper[_pick(rng, 0, n - 1)] = _pick(rng, 100, 400)
-    upper[_pick(rng, 0, n - 1)] = _pick(rng, 5, 300)
+    upper[between(rng, 0, n - 1)] = between(rng, 100, 400)
+    upper[between(rng, 0, n - 1)] = between(rng, 5, 300)
     return _planted(rng, _signed(rng, n, 4)[None], upper)
 
 
 def _large_entries(rng: Rng, n: int) -> Instance:
-    shape = (_pick(rng, 1, 2), n)
-    A = _between(rng, -2, 2, shape) * 2 ** _pick(rng, 6, 33) + _between(rng, -1, 1, shape) * _pick(rng, 0, 1)
+    shape = (between(rng, 1, 2), n)
+    A = _between(rng, -2, 2, shape) * 2 ** between(rng, 6, 33) + _between(rng, -1, 1, shape) * between(
+        rng, 0, 1
+    )
     return _planted(rng, A, _bounds(rng, n, 2), misses=0.3)
 
 

@@ -166,7 +166,7 @@ def near_ties(rng: Rng, n: int) -> Instance:
 
 
 def _on_lattice(rng: Rng, rows: Floats) -> Instance:
-    """Whole rows at length 1. Those near the hyperplane are replaced, as moving them would end their ties."""
+    """Whole rows at length 1. Those on the hyperplane are replaced, as moving them would end their ties."""
     d = rows.shape[1]
     weights = np.rint(rng.random(d) * 3 + 0.5) * _signs(rng, d)
     heights = rows @ weights

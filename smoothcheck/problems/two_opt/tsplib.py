@@ -25,7 +25,7 @@ CODES = {
 }
 MOST_IN_MATRIX = 5000
 LARGEST_NUMBER = 1e9
-"""Up to here, a float holds the length of every tour exactly."""
+"""Up to here, a float holds the length of every tour of whole weights exactly."""
 
 # A triangle stored by columns lists its entries in the order of the other triangle by rows.
 _TRIANGLES = {
