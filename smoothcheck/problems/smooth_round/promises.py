@@ -20,13 +20,17 @@ MAX_OVERREACH = 1e4
 
 def fitted(instance: Instance) -> Instance:
     """The instance with s, k and its box, which may be given in floats, brought within the promises."""
-    X, y, k = instance["X"], instance["y"], min(max(instance.get("fixed_k", instance["k"]), 0), LARGEST_K)
+    X, y, k = (
+        instance["X"],
+        instance["y"],
+        min(max(instance["fixed_k" if "fixed_k" in instance else "k"], 0), LARGEST_K),
+    )
     limit = np.full(X.shape[1], float(LARGEST_BOUND))
     if allowed := MAX_OVERREACH * 2**k * float(np.abs(y).sum()) / len(y):
         limit = np.minimum(limit, np.floor(allowed / np.maximum(np.abs(X).max(axis=0), 1e-30)))
     low = np.minimum(np.maximum(instance["low"], -limit), limit)
     high = np.minimum(np.maximum(instance["high"], low), limit)
-    s = min(max(instance.get("fixed_s", instance["s"]), 1), X.shape[1])
+    s = min(max(instance["fixed_s" if "fixed_s" in instance else "s"], 1), X.shape[1])
     return instance | {"s": s, "k": k, "low": low.astype(np.int64), "high": high.astype(np.int64)}
 
 
