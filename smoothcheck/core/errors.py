@@ -2,7 +2,10 @@
 
 import difflib
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from smoothcheck.core.grades import Miss
 
 
 class InputError(ValueError):
@@ -18,10 +21,23 @@ class Violation(AssertionError):
 
     `check` names the promise, `message` says what came back and by how much it is off, and
     `evidence` holds plain data that backs it up, such as the improving swap or a certificate.
+    Violations of one check whose `evidence["kind"]` differ are different faults.
+
+    A violation is gross unless it says otherwise: by a `miss` that is small beside its terms, or by
+    `limit`, the reason in a few words why it is only a limit however large the miss.
     """
 
-    def __init__(self, check: str, message: str = "", evidence: dict[str, Any] | None = None) -> None:
-        super().__init__(check, message, evidence)
+    def __init__(
+        self,
+        check: str,
+        message: str = "",
+        evidence: dict[str, Any] | None = None,
+        miss: "Miss | None" = None,
+        limit: str = "",
+    ) -> None:
+        super().__init__(check, message, evidence, miss, limit)
+        self.miss = miss
+        self.limit = limit
         self.check = check
         self.message = message
         self.evidence = evidence or {}

@@ -55,3 +55,5 @@ class Setting:
     tol: float
     skip: frozenset[str] = frozenset()
     """Checks that the user turned off. A contract goes on to its other promises."""
+    tol_stated: bool = False
+    """The user chose `tol`, so any miss above it is gross."""

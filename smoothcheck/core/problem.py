@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from smoothcheck.core.errors import InputError, Violation, unknown
+from smoothcheck.core.grades import Scale
 from smoothcheck.core.inputs import as_number
 from smoothcheck.core.noise import Perturb, float_keys, gaussian, nudge
 from smoothcheck.core.options import Option, Setting
@@ -98,6 +99,9 @@ class Problem:
     """A valid neighbour of the same size and scale. By default, `nudge` on one array, then `repair`."""
     hardness: Callable[[Instance], float] | None = None
     """A cheap worst-case bound on the work that a sensible correct variant needs, at least 1."""
+    scales: Callable[[Instance, Setting], Iterable[Scale]] | None = None
+    """The figures that say whether the input which a variant receives is ordinary. A violation on other
+    input is a limit, not a fault. By default all input is ordinary."""
     watch: Callable[[Instance, Setting], Callable[[Any], None]] | None = None
     """Makes the function that is shown each state of a generator variant, and raises `Violation`."""
     objective: Callable[[Instance, Any], float | str] | None = None
@@ -182,6 +186,7 @@ class Problem:
             frozenset(self.input_names if takes is None else takes),
             self.tol if tol is None else as_number("tol", tol, 0),
             frozenset(skip),
+            tol is not None,
         )
 
     def choose_families(
