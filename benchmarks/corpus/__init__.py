@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from smoothcheck.core.grades import Grade
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -16,16 +18,19 @@ class Entry:
     kind: str
     """The kind of fault, or the style of a correct variant."""
     options: dict[str, Any]
+    grade: Grade = "fault"
+    """What a faulty entry is found as. A limit fails only under `--strict`."""
 
 
 _ENTRIES: list[Entry] = []
 
 
-def _mark(problem: str, is_faulty: bool, kind: str, options: dict[str, Any]) -> Callable[[Any], Any]:
+def _mark(
+    problem: str, is_faulty: bool, kind: str, options: dict[str, Any], grade: Grade = "fault"
+) -> Callable[[Any], Any]:
     def register(function: Any) -> Any:
-        _ENTRIES.append(
-            Entry(problem, f"{function.__module__}:{function.__name__}", is_faulty, kind, options)
-        )
+        target = f"{function.__module__}:{function.__name__}"
+        _ENTRIES.append(Entry(problem, target, is_faulty, kind, options, grade))
         return function
 
     return register
@@ -33,6 +38,11 @@ def _mark(problem: str, is_faulty: bool, kind: str, options: dict[str, Any]) -> 
 
 def faulty(problem: str, kind: str, **options: Any) -> Callable[[Any], Any]:
     return _mark(problem, True, kind, options)
+
+
+def limit(problem: str, kind: str, **options: Any) -> Callable[[Any], Any]:
+    """Marks a faulty variant that has no gross witness on ordinary input."""
+    return _mark(problem, True, kind, options, "limit")
 
 
 def correct(problem: str, style: str, **options: Any) -> Callable[[Any], Any]:
