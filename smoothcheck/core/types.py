@@ -1,6 +1,6 @@
 """The plain data that solvers, contracts and the engine pass around."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -23,3 +23,8 @@ class Result:
     status: Status
     objective: float | None
     steps: int
+    path: str = field(default="direct", kw_only=True)
+    """Which way through the solver gave the answer; `direct` where there is only one.
+
+    A fallback's answer is as right as a fast path's, so only this shows that a fast path gave up.
+    """

@@ -46,12 +46,15 @@ def _attempt(A: Ints, b: Ints, c: Floats, upper: Ints, tree: Tree, limit: int) -
     return _Attempt(outcome, x, states, placed)
 
 
-def _race(A: Ints, b: Ints, c: Floats, upper: Ints, limit: int) -> _Attempt:
-    """Tries several trees on growing budgets: width alone doesn't tell how many sums are reachable."""
+def _race(A: Ints, b: Ints, c: Floats, upper: Ints, limit: int) -> tuple[_Attempt, str]:
+    """Tries several trees on growing budgets: width alone doesn't tell how many sums are reachable.
+
+    Returns the last attempt, and the name of its path.
+    """
     trees, budget = [Tree.path(np.arange(len(c)))], min(limit, _FIRST_BUDGET)
     attempt = _attempt(A, b, c, upper, trees[0], budget)
     if attempt.outcome != jitted.OVER_LIMIT:
-        return attempt
+        return attempt, "column-order"
     guessed = heuristics.guesses(A % PRIME, np.floor(np.log2(upper + 1.0)))
     trees = list({(t.order.tobytes(), t.spans.tobytes()): t for t in (*guessed, *trees)}.values())
     while True:
@@ -59,10 +62,10 @@ def _race(A: Ints, b: Ints, c: Floats, upper: Ints, limit: int) -> _Attempt:
         for tree in trees[:_FINALISTS] if budget == limit > 8 * _FIRST_BUDGET else trees:
             attempt = _attempt(A, b, c, upper, tree, budget)
             if attempt.outcome != jitted.OVER_LIMIT:
-                return attempt
+                return attempt, "race"
             placed[tree] = attempt.placed
         if budget == limit:
-            return attempt
+            return attempt, "race"
         trees.sort(key=placed.__getitem__, reverse=True)
 
 
@@ -71,15 +74,15 @@ def solve_checked(A: Ints, b: Ints, c: Floats, upper: Ints, tree: Tree | None, l
     A = A * (upper > 0)
     in_a_row = A.any(axis=0)
     if tree is None:
-        attempt = _race(A, b, c, upper * in_a_row, limit)
+        attempt, path = _race(A, b, c, upper * in_a_row, limit)
     else:
-        attempt = _attempt(A, b, c, upper * in_a_row, tree, limit)
+        attempt, path = _attempt(A, b, c, upper * in_a_row, tree, limit), "given-tree"
     if attempt.outcome == jitted.OVER_LIMIT:
         raise TooManyStates(limit, attempt.states)
     if attempt.outcome == jitted.INFEASIBLE:
-        return Result(None, "infeasible", None, attempt.states)
+        return Result(None, "infeasible", None, attempt.states, path=path)
     x = np.where(in_a_row, attempt.x, upper * (c > 0))
-    return Result(x, "optimal", float(c @ x), attempt.states)
+    return Result(x, "optimal", float(c @ x), attempt.states, path=path)
 
 
 def solve(
@@ -89,6 +92,9 @@ def solve(
 
     Feasibility is exact; values are compared as float64 sums, which are exact for whole numbers below
     2^53. `steps` counts states. Past `max_states` it raises `TooManyStates`, an `InputError`.
+
+    `path` is `given-tree`; or `column-order`, if the columns as they stand need few states; or else
+    `race`, among guessed trees.
     """
     A, b, c, upper = as_program(A, b, c, upper)
     limit = as_count("max_states", max_states, 1, 2**31)

@@ -14,7 +14,8 @@ from smoothcheck.problems.knapsack.items import MAX_STATES, Items, Packing, as_i
 def _lists(items: Items, bounded: bool, limit: int) -> Packing:
     profits, weights, capacity, room = items
     x, optimal, steps, last = jitted.search(*profits, *weights, capacity, room, bounded, limit)
-    return Packing(x, "optimal" if optimal else "undecided", profits.total(x), steps, last)
+    path = "core" if bounded else "pareto"
+    return Packing(x, "optimal" if optimal else "undecided", profits.total(x), steps, last, path=path)
 
 
 def _certified(items: Items, order: Ints, scaled: Floats) -> tuple[Ints, bool]:
@@ -50,7 +51,7 @@ def _rounding(items: Items, limit: int) -> Packing:
         x, certain = _certified(items, order, scaled)
         steps += 2 * cells
         if certain:
-            return Packing(x, "optimal", profits.total(x), steps, bits=bits)
+            return Packing(x, "optimal", profits.total(x), steps, bits=bits, path="rounding")
         bits += 2
     packing = _lists(items, False, limit - steps)
     packing.steps += steps
@@ -63,7 +64,8 @@ def solve(
     """The most profitable set of items whose weights sum to at most the capacity.
 
     Every sum and comparison is exact, for floats as the rationals that they are and for whole numbers
-    of any size. Past `max_states` the status is `undecided`, with the best packing found.
+    of any size. Past `max_states` the status is `undecided`, with the best packing found. `path` names
+    the method that answered: `rounding` hands over to `pareto` when no table certifies.
     """
     items, limit = as_items(profits, weights, capacity, method), as_count("max_states", max_states, 1)
     return _rounding(items, limit) if method == "rounding" else _lists(items, method == "core", limit)

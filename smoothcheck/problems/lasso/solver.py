@@ -8,7 +8,7 @@ import numpy as np
 from smoothcheck.core.errors import unknown
 from smoothcheck.core.inputs import as_count, as_number
 from smoothcheck.core.regression import as_data, as_shaped, in_units, rescale
-from smoothcheck.core.types import Floats
+from smoothcheck.core.types import Floats, Status
 from smoothcheck.problems.lasso import jitted, working_set
 from smoothcheck.problems.lasso.inputs import LassoResult, as_lam
 
@@ -33,9 +33,8 @@ def by_active_set(X: Floats, y: Floats, lam: float, tol: float, max_steps: int |
     objective, gap = jitted.objective_and_gap(h, residual, dual, vectors[:-1] @ dual, penalty, allowance)
     certified = gap <= tol * float(vectors[-1] @ vectors[-1]) / 2
     back = unit * unit / rows * 2
-    return LassoResult(
-        in_units(h, scales), "optimal" if certified else "undecided", objective * back, steps, gap * back
-    )
+    status: Status = "optimal" if certified else "undecided"
+    return LassoResult(in_units(h, scales), status, objective * back, steps, gap * back, path="active-set")
 
 
 def _by_working_set(X: Floats, y: Floats, lam: float, tol: float) -> LassoResult | None:
@@ -63,6 +62,8 @@ def solve(
     The status is `optimal` only if the duality gap is at most `tol` times the objective at h = 0.
     `working-set` hands over to `active-set` when it cannot close the gap, as at a tiny lam or on
     ill-conditioned columns. `max_steps` limits the steps of `active-set`.
+
+    `path` names the method that answered. On large data `working-set-float32` is tried before both.
     """
     lam, tol = as_lam(lam), as_number("tol", tol, 0, 1)
     if method not in METHODS:

@@ -20,6 +20,7 @@ _MOST_ROUNDS = 40
 _MOST_IDLE_ROUNDS = 3
 """Rounds that add no column, and only correct for rounding error."""
 _NEWTON_STEPS: dict[Any, int] = {np.float32: 8, np.float64: 40}
+_PATHS: dict[Any, str] = {np.float32: "working-set-float32", np.float64: "working-set"}
 _LARGE = 100_000
 _ROUGH = 3e-2
 _DAMPING = 1e-10
@@ -113,7 +114,7 @@ def _entering(slope: Floats, penalty: float, chosen: Ints, most: int) -> Ints:
 
 
 def _attempt(work: _WorkingSet, slope: Floats, tol: float) -> LassoResult | None:
-    X, residual, penalty = work.X, work.y, work.penalty
+    X, residual, penalty, path = work.X, work.y, work.penalty, _PATHS[work.precision]
     h, penalties, idle = np.zeros(len(slope)), np.full(len(slope), penalty), 0
     for _ in range(_MOST_ROUNDS):
         most = max(_FIRST_COLUMNS, int(np.count_nonzero(work.h)))
@@ -136,7 +137,7 @@ def _attempt(work: _WorkingSet, slope: Floats, tol: float) -> LassoResult | None
             continue
         objective, gap = jitted.objective_and_gap(h, residual, residual, slope, penalties, 0.0)
         if gap <= tol * objective < math.inf:
-            return LassoResult(h, "optimal", 2 * objective / len(X), work.sweeps, 2 * gap / len(X))
+            return LassoResult(h, "optimal", 2 * objective / len(X), work.sweeps, 2 * gap / len(X), path=path)
     return None
 
 

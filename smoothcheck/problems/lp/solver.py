@@ -32,6 +32,9 @@ def solve(
 
     `start` is the shadow rule's first objective: steps are then counted from its optimum. `trail`
     keeps that many of the vertices that a textbook rule visits in Phase II.
+
+    `path` is the method's name if its own answer stood. The fallbacks are `polished`, a second try in
+    floats after `dual`; `exact`, which carries on in rationals; and `eased`, for b moved within tol.
     """
     (A, b, c), u = checked(A, b, c, method), None
     # Defaults need no checking, which counts on programs that take microseconds.
@@ -44,7 +47,9 @@ def solve(
     elif method == "perceptron":
         from smoothcheck.problems import perceptron
 
-        return _in_floats(halfspace.maximise(A, b, c, perceptron.solve, max_pivots))
+        solution = _in_floats(halfspace.maximise(A, b, c, perceptron.solve, max_pivots))
+        solution.path = method
+        return solution
     else:
         solution, proved = propose(A, b, c, method, max_pivots, seed, u, trail)
     if solution.status == "undecided" and solution.steps == max_pivots:
@@ -65,6 +70,7 @@ def _within(tol: float, A: Floats, b: Floats, c: Floats, proposed: Solution, pro
     solution = proposed if proved else _in_floats(settle(A, b, c, proposed))
     if solution.status == "infeasible" and flaw(A, b, c, solution, tol):
         eased = _in_floats(settle(A, b + tol * np.abs(b), c, solution))
+        eased.path = "eased"
         return solution if flaw(A, b, c, eased, tol) else eased
     return solution
 
@@ -81,16 +87,16 @@ def propose(
 ) -> tuple[Solution, bool]:
     """A textbook rule's solution in floats alone, and whether its status is proved."""
     with np.errstate(all="ignore"):  # What overflows is not proved, and is left to exact arithmetic.
-        return _examined(A, b, c, phases.by_rule(A, b, c, rule, seed, start, limit, trail))
+        return _examined(A, b, c, phases.by_rule(A, b, c, rule, seed, start, limit, trail), rule)
 
 
 def _propose_by_dual(A: Floats, b: Floats, c: Floats, limit: int) -> tuple[Solution, bool]:
     state = phases.by_dual(A, b, c, limit)
-    solution, proved = _examined(A, b, c, state)
+    solution, proved = _examined(A, b, c, state, "dual")
     if proved or state.ending == CAPPED:
         return solution, proved
     with np.errstate(all="ignore"):
-        return _examined(A, b, c, phases.polished(A, b, c, limit, state))
+        return _examined(A, b, c, phases.polished(A, b, c, limit, state), "polished")
 
 
 def settle(A: Floats, b: Floats, c: Floats, proposed: Solution, work: float = exact.WORK) -> Solution:
@@ -98,21 +104,24 @@ def settle(A: Floats, b: Floats, c: Floats, proposed: Solution, work: float = ex
     assert proposed.basis is not None
     solution = exact.finish(A, b, c, proposed.basis, work)
     solution.steps += proposed.steps
-    solution.trail = proposed.trail
+    solution.trail, solution.path = proposed.trail, "exact"
     return solution
 
 
-def _examined(A: Floats, b: Floats, c: Floats, state: phases.Proposal) -> tuple[Solution, bool]:
+def _examined(A: Floats, b: Floats, c: Floats, state: phases.Proposal, path: str) -> tuple[Solution, bool]:
     ending, basis, edges, steps = state.ending, state.basis, state.edges, state.steps
     if ending not in (OPTIMAL, INFEASIBLE, UNBOUNDED):
-        return Solution(None, "undecided", None, steps, basis=basis, trail=state.trail), False
+        return Solution(None, "undecided", None, steps, basis=basis, trail=state.trail, path=path), False
     x, witness = np.empty(len(c)), np.zeros(len(c if ending == UNBOUNDED else b))
     proved, value = proof.prove(A, b, c, ending, state.index, basis, edges, np.empty(edges.shape), x, witness)
     if ending == OPTIMAL:
-        return Solution(x, "optimal", value, steps, x, witness, None, basis, state.trail), proved
+        return Solution(x, "optimal", value, steps, x, witness, None, basis, state.trail, path=path), proved
     if ending == INFEASIBLE:
-        return Solution("infeasible", "infeasible", None, steps, None, witness, None, basis), proved
-    return Solution("unbounded", "unbounded", None, steps, x, None, witness, basis, state.trail), proved
+        return Solution(
+            "infeasible", "infeasible", None, steps, None, witness, None, basis, path=path
+        ), proved
+    ray = Solution("unbounded", "unbounded", None, steps, x, None, witness, basis, state.trail, path=path)
+    return ray, proved
 
 
 def _in_floats(solution: Solution) -> Solution:

@@ -122,7 +122,8 @@ def _run(X: Floats, y: Floats, rule: str, cap: int, trace: Ints) -> Run:
         steps, mistakes = _worst_first(X, y, w, digits, cap, trace, view[1])
     else:
         steps, mistakes = _in_order(X, y, w, digits, cap, trace, view, rule == "first")
-    return Run(w, "undecided" if mistakes else "separated", mistakes, steps, trace)
+    path = "direct" if view[0] is X else "sketch"
+    return Run(w, "undecided" if mistakes else "separated", mistakes, steps, trace, path=path)
 
 
 def solve(
@@ -132,7 +133,8 @@ def solve(
 
     `rule` picks the row: the next in turn (`cyclic`), the lowest (`first`), or that with the least
     activation (`worst`). The status is `separated`, with exact signs, or `undecided` at `max_updates`.
-    Rows are taken as they are: nothing is normalised, and there is no intercept.
+    Rows are taken as they are: nothing is normalised, and there is no intercept. `path` is
+    `sketch` if a 16-bit copy of a large X was scanned in its place.
     """
     X, y, cap = checked(X, y, rule, max_updates)
     run = _run(X, y, rule, cap, _NO_TRACE)

@@ -24,7 +24,10 @@ def step_limit(program: Program, work: float = _WORK) -> int:
 def certify(
     program: Program, *, bits: int | None = None, max_bits: int | None = None, max_steps: int | None = None
 ) -> Solution:
-    """Solves one program, starting at `bits`. A tie never certifies: it ends `undecided` at `max_bits`."""
+    """Solves one program, starting at `bits`. A tie never certifies: it ends `undecided` at `max_bits`.
+
+    `path` is `first-bits` if one search was enough, and otherwise `more-bits`.
+    """
     cap = program.finest_bits
     if max_bits is not None:
         cap = min(cap, as_count("max_bits", max_bits, -1100))
@@ -32,7 +35,7 @@ def certify(
         bits = program.bits_for(_FIRST_ERROR * float(np.abs(program.y).mean() or np.abs(program.X).mean()))
     bits = min(cap, as_count("bits", bits, -1100))
     allowed = step_limit(program) if max_steps is None else as_count("max_steps", max_steps, 1)
-    steps = 0
+    steps, path = 0, "first-bits"
     known: list[Ints] = []
     while True:
         truncated = program.truncated(bits)
@@ -45,5 +48,5 @@ def certify(
             certificate = Certificate(known[1], gap, truncated.error, complete)
         if certificate.holds or not complete or bits == cap:
             loss = program.loss(program.coefficients(known[0]))
-            return Solution(known[0], certificate.status, loss, steps, program, bits, certificate)
-        bits = min(cap, bits + _MORE_BITS)
+            return Solution(known[0], certificate.status, loss, steps, program, bits, certificate, path=path)
+        bits, path = min(cap, bits + _MORE_BITS), "more-bits"

@@ -34,7 +34,8 @@ def solve(
 
     The status is `optimal` if the answer is proved the one optimum of the smoothed program, within
     its box. After a tie, or `max_steps` in all, it is `undecided`, and the answer is the best of the
-    draws. `objective` is the loss on the caller's own y.
+    draws. `objective` is the loss on the caller's own y. `path` is `first-bits` or `more-bits`
+    if the first draw gave the answer, and otherwise `redrawn`.
     """
     restarts = as_count("restarts", restarts)
     plain, programs = draws(
@@ -49,4 +50,6 @@ def solve(
             break
     best = min(tried, key=lambda solution: (not solution.certificate.holds, plain.loss(solution.h)))
     best.objective, best.steps, best.restarts = plain.loss(best.h), steps, len(tried) - 1
+    if best is not tried[0]:
+        best.path = "redrawn"
     return best

@@ -31,9 +31,9 @@ def overlooks_the_last_row(walk, A, b, *rest):
     return walk(A, b if seen else np.append(b[:-1], 1e300), *rest)
 
 
-def trusts_the_floats(examined, A, b, c, state):
+def trusts_the_floats(examined, *arguments):
     """Skips the proof, so the dual method's shifted costs go unnoticed."""
-    return examined(A, b, c, state)[0], True
+    return examined(*arguments)[0], True
 
 
 FAULTS = {
