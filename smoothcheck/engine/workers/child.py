@@ -3,6 +3,7 @@
 import ctypes
 import faulthandler
 import gc
+import io
 import os
 import pickle
 import signal
@@ -117,6 +118,12 @@ class Child:
         if psutil.Process().num_threads() > self._threads:
             return None
         return fork(lambda: self.serve(address, slate))
+
+    def keep_stderr(self, path: str) -> None:
+        os.dup2(descriptor := os.open(path, os.O_WRONLY | os.O_APPEND), 2)
+        os.close(descriptor)
+        sys.stderr = io.TextIOWrapper(io.FileIO(2, "w", False), "utf-8", "replace", write_through=True)
+        faulthandler.enable(2, all_threads=False)
 
     def reap(self, pid: int) -> int:
         return reap(pid)

@@ -1,8 +1,8 @@
 """The limit on one call of untrusted code, inside a worker.
 
 Neither a signal handler nor a thread can stop a jitted loop, so the limit is a CPU timer whose
-default action kills the process. Compiling and importing don't count against it. The parent watches
-too, for calls that sleep and for platforms without such timers.
+default action kills the process. It is paused while numba compiles. The parent's `Watchdog` looks
+on too, for calls that wait or never stop compiling, and for platforms without such timers.
 """
 
 import os
@@ -16,13 +16,13 @@ from smoothcheck.engine.workers.slate import Slate
 
 T = TypeVar("T")
 
-_COMPILE_GRACE, _IMPORT_GRACE = 600.0, 5.0
 _GLITCH = 1e-4
 
 if sys.platform == "win32":
 
-    def _arm(seconds: float) -> None:
+    def _arm(seconds: float) -> float:
         """Windows has no CPU timers."""
+        return 0.0
 
     def _waits() -> float:
         return time.perf_counter()
@@ -30,8 +30,11 @@ if sys.platform == "win32":
 else:
     import resource
 
-    def _arm(seconds: float) -> None:
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+    def _arm(seconds: float) -> float:
+        """Sets the timer, or with 0 stops it, and returns what it had left. Less than 0 is overdue."""
+        if seconds < 0:
+            signal.raise_signal(signal.SIGPROF)
+        return signal.setitimer(signal.ITIMER_PROF, seconds)[0]
 
     def _waits() -> float:
         """A figure that grows whenever the process waits, and not when it only loses its core."""
@@ -47,10 +50,17 @@ class Clock:
         self.strayed = False
         """This process is a fork that a variant made of the worker."""
         self.seconds = 0.0
-        """How long the last call took: CPU time, or wall time if it waited. 0 if it compiled or imported."""
+        """How long the last call took apart from compiling: CPU time, or wall time if it waited."""
+        self.disturbed = False
+        """The last call compiled or imported something, so the same call may cost less next time."""
         self._limit = self._waits = 0.0
-        self._disturbed = False
-        self._compiling: list[float] = []
+        self._compilers: list[None] = []
+        """An entry for each hold on numba's lock, which nest."""
+        self._compile_wall = self._compile_cpu = 0.0
+        self._deadline = 0.0
+        """The process's CPU time at which the call is over its limit. 0 until it first compiles."""
+        self._paused = (0.0, 0.0, 0.0)
+        """The wall, thread and process times at which the compiler last started."""
         self._follows_numba = False
 
     def __reduce__(self) -> str:
@@ -70,7 +80,8 @@ class Clock:
         """Calls the function; the worker dies if that takes more than `limit` seconds."""
         if not self._follows_numba:
             self._follow_numba()
-        self._limit, self._disturbed = limit, False
+        self._limit, self.disturbed = limit, False
+        self._compile_wall = self._compile_cpu = self._deadline = 0.0
         self._allow(limit)
         cpu, wall = time.thread_time(), time.perf_counter()
         try:
@@ -78,11 +89,12 @@ class Clock:
         finally:
             if self.strayed:
                 os._exit(0)
-            wall, cpu = time.perf_counter() - wall, time.thread_time() - cpu
+            wall = time.perf_counter() - wall - self._compile_wall
+            cpu = time.thread_time() - cpu - self._compile_cpu
             self._limit = 0.0
             self._allow(0.0)
             waited = wall > cpu + _GLITCH and self.has_waited()
-            self.seconds = 0.0 if self._disturbed else wall if waited else cpu
+            self.seconds = max(0.0, wall if waited else cpu)
 
     def has_waited(self) -> bool:
         """Since this was last asked."""
@@ -93,16 +105,11 @@ class Clock:
         self.slate.begin(seconds)
         _arm(seconds)
 
-    def _excuse(self, grace: float) -> None:
-        self._disturbed = True
-        if self._limit:
-            self._allow(self._limit + grace)
-
     def find_spec(self, *_: Any) -> None:
-        """As the first of `sys.meta_path`, it sees each module that is about to be imported."""
-        if self._limit and not self._compiling:
-            self._follow_numba()
-            self._excuse(_IMPORT_GRACE)
+        """As the first of `sys.meta_path`, it sees each import, and so learns when numba has arrived."""
+        if self._limit:
+            self.disturbed = True
+        self._follow_numba()
 
     def _follow_numba(self) -> None:
         event = sys.modules.get("numba.core.event")
@@ -113,14 +120,31 @@ class Clock:
         event.register("numba:compiler_lock", type("Listener", (event.Listener,), hooks)())  # type: ignore[union-attr]
 
     def _compile_starts(self, _: Any) -> None:
-        self._compiling.append(time.perf_counter())
-        self._excuse(_COMPILE_GRACE)
+        self._compilers.append(None)
+        if len(self._compilers) > 1:
+            return
+        self.slate.set_compiling(True)
+        self._paused = time.perf_counter(), time.thread_time(), time.process_time()
+        if self._limit:
+            self.disturbed, left = True, _arm(0.0)
+            # The timer rounds up each time that it is set, so only its first reading is used.
+            self._deadline = self._deadline or self._paused[2] + left
 
     def _compile_ends(self, _: Any) -> None:
-        if len(self._compiling) == 1:
-            self.slate.excused += time.perf_counter() - self._compiling[0]
-            self._excuse(0.1)
-        del self._compiling[-1:]
+        outermost = len(self._compilers) == 1
+        del self._compilers[-1:]
+        if not outermost:
+            return
+        wall, thread, process = self._paused
+        wall = time.perf_counter() - wall
+        self.slate.set_compiling(False)
+        self.slate.excused += wall
+        if self._limit and self._deadline:
+            self._compile_wall += wall
+            self._compile_cpu += time.thread_time() - thread
+            left = self._deadline - process
+            self._deadline = time.process_time() + left
+            _arm(left or -1.0)
 
 
 clock = Clock()

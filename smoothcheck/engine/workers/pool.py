@@ -22,6 +22,7 @@ from smoothcheck.core.errors import InputError, unknown
 from smoothcheck.core.inputs import as_count
 from smoothcheck.engine.workers import child
 from smoothcheck.engine.workers.slate import SIZE, Slate
+from smoothcheck.engine.workers.stderr import Stderr
 from smoothcheck.engine.workers.worker import Died, Task, Worker, finished
 
 _SPAWN = (
@@ -78,6 +79,14 @@ class Pool:
 
     def fresh(self) -> Worker:
         """A new worker in which nothing has run. The caller may `kill` it when done."""
+        worker = self._new()
+        descriptor, path = tempfile.mkstemp()
+        worker.stderr = Stderr(os.fdopen(descriptor, "r+b"))
+        worker.ask("keep_stderr", path)
+        os.unlink(path)
+        return worker
+
+    def _new(self) -> Worker:
         worker = self._start(self._fork if self._forks else self._spawn)
         assert worker is not None
         if not self._forks:
@@ -94,7 +103,7 @@ class Pool:
         if self._template and self._template.alive and not self._forks:
             worker, self._template = self._template, None
             return worker
-        worker = self.fresh()
+        worker = self._new()
         worker.warm_ups = list(self._warm_ups)
         return worker
 
@@ -146,7 +155,7 @@ class Pool:
 
     def _warm_template(self) -> Worker:
         if self._template is None or not self._template.alive:
-            self._template = self.fresh()
+            self._template = self._new()
             self._template.warm_ups = list(self._warm_ups)
             self._template.run(id)
         return self._template

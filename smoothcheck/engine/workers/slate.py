@@ -3,6 +3,7 @@
 import io
 import mmap
 import pickle
+import time
 from typing import Any
 
 from smoothcheck.core.errors import InputError
@@ -13,7 +14,7 @@ _PAGE = 64 << 20
 _TURN = 2 << 20
 """The other page is wiped and used once this one holds so many bytes."""
 SIZE = _HEADER + 2 * _PAGE
-_SERIAL, _LIMIT, _EXCUSED, _CURRENT, _USED = range(5)
+_SERIAL, _LIMIT, _EXCUSED, _COMPILING, _CURRENT, _USED = range(6)
 
 
 class Slate:
@@ -41,6 +42,16 @@ class Slate:
     @excused.setter
     def excused(self, seconds: float) -> None:
         self._fields[_EXCUSED] = seconds
+
+    @property
+    def compiling(self) -> float:
+        """The seconds that the worker has spent in numba's compiler, up to this moment."""
+        stopwatch = self._fields[_COMPILING]
+        return stopwatch + time.perf_counter() if stopwatch < 0 else stopwatch
+
+    def set_compiling(self, running: bool) -> None:
+        """Starts or stops that stopwatch. It is one number, negative while it runs, so no read is torn."""
+        self._fields[_COMPILING] = self.compiling - running * time.perf_counter()
 
     def note(self, item: Any) -> None:
         data, fields = pickle.dumps(item, pickle.HIGHEST_PROTOCOL), self._fields

@@ -15,12 +15,13 @@ import cloudpickle
 import psutil
 
 from smoothcheck.engine.workers.slate import Slate, read_notes
+from smoothcheck.engine.workers.stderr import Stderr
+from smoothcheck.engine.workers.watchdog import POLL, Watchdog
 
 Task = Callable[[Any], Any]
 
 MEMORY_LIMIT = min(4 << 30, psutil.virtual_memory().total // 4)
 """The bytes by which a worker may grow."""
-_POLL = 0.02
 
 
 class Died(Exception):
@@ -53,9 +54,12 @@ class Worker:
         self.context, self.warm_ups = b"", list[Task]()
         """What it must catch up on before its first task."""
         self._process, self._reap = psutil.Process(pid), reap
-        self._memory = self._process.memory_info().rss + MEMORY_LIMIT
-        self._watched = self._began = self._slept = self._looked = -1.0
-        self._verdict: tuple[Literal["hang", "crash"], str] | None = None
+        self._watchdog = Watchdog(self._process, slate, MEMORY_LIMIT)
+        self.stderr: Stderr | None = None
+
+    def stderr_tail(self) -> str:
+        """The end of what a `Pool.fresh` worker wrote to standard error, be it alive or dead."""
+        return self.stderr.tail() if self.stderr else ""
 
     def _send(self, *request: Any) -> None:
         with contextlib.suppress(OSError):  # If it is dead, `result` says so.
@@ -79,7 +83,7 @@ class Worker:
         finished([self])
         self.task = None
         try:
-            if self._verdict or not self.connection.poll():
+            if self._watchdog.verdict or not self.connection.poll():
                 raise EOFError
             succeeded, value = pickle.loads(self.connection.recv_bytes())
         except (EOFError, OSError):
@@ -90,8 +94,8 @@ class Worker:
 
     def _death(self) -> Died:
         limit, code = self.slate.call[1], self.kill()
-        if self._verdict:
-            cause, detail = self._verdict
+        if self._watchdog.verdict:
+            cause, detail = self._watchdog.verdict
         elif sys.platform != "win32" and code == -signal.SIGPROF:
             cause, detail = "hang", f"still running after {limit:.3g} s of CPU time"
         elif code < 0:
@@ -102,25 +106,7 @@ class Worker:
 
     def is_lost(self) -> bool:
         """Whether it has ended, or has passed a limit that it cannot enforce itself."""
-        now, (call, limit) = time.perf_counter(), self.slate.call
-        if now - self._looked < _POLL:
-            return False
-        try:
-            with self._process.oneshot():
-                status, cpu = self._process.status(), sum(self._process.cpu_times()[:2])
-                memory = self._process.memory_info().rss
-        except psutil.Error:
-            return True
-        if call != self._watched:
-            self._watched, self._began, self._slept = call, cpu, 0.0
-        elif status in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED) or sys.platform == "win32":
-            self._slept += now - self._looked
-        self._looked = now
-        if memory > self._memory:
-            self._verdict = "crash", f"it took more than {MEMORY_LIMIT / 2**30:.3g} GB of memory"
-        elif limit and max(cpu - self._began, self._slept) > limit + 2 * _POLL:
-            self._verdict = "hang", f"still running or waiting after {limit:.3g} s"
-        return self._verdict is not None or status == psutil.STATUS_ZOMBIE
+        return self._watchdog.is_lost()
 
     def kill(self) -> int:
         """Ends it and all that it started, and returns its exit code."""
@@ -134,14 +120,20 @@ class Worker:
             else:
                 os.killpg(self._process.pid, signal.SIGKILL)
         self.connection.close()
-        return self._reap()
+        code = self._reap()
+        if self.stderr:
+            self.stderr.close()
+        return code
 
 
 def finished(workers: Sequence[Worker], timeout: float = float("inf")) -> list[Worker]:
     """Waits until some of the workers have a result or are lost; none if the time runs out first."""
     deadline = time.perf_counter() + timeout
     while True:
-        ready = wait([worker.connection for worker in workers], _POLL)
+        ready = wait([worker.connection for worker in workers], POLL)
+        for worker in workers:
+            if worker.stderr:
+                worker.stderr.trim()
         done = [worker for worker in workers if worker.connection in ready or worker.is_lost()]
         if done or time.perf_counter() >= deadline:
             return done
