@@ -6,6 +6,7 @@ import numpy as np
 
 from smoothcheck.core import answers, exact
 from smoothcheck.core.errors import Skip, Violation
+from smoothcheck.core.grades import Miss, Scale, entry_scales
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Instance, Ints
 from smoothcheck.problems.ilp.program import TooManyStates
@@ -15,9 +16,13 @@ CHECKS = {
     "bounds": "0 <= x <= upper",
     "feasible": "A x = b, exactly",
     "status": '"infeasible" only if no point is feasible',
-    "optimal": "no feasible point is better by more than tol (1 + |c|.x), at the larger of the two",
+    "optimal": "no feasible point is better by more than tol (1 + |c|.x), at the optimum",
 }
 _ORACLE_STATES = 320_000
+_IDLE_SHARE = 0.01
+"""A float solver may take 1e-5 for 0, and earn that much of a cost: 1e-3 of this share."""
+_LARGEST_ENTRY, _LARGEST_ROW = 1e4, 1e5
+"""Past these, 1e-5 of an entry, or 1e-6 of a row's terms, is over a tenth of a whole unit."""
 
 
 def optimum(instance: Instance) -> Ints | None:
@@ -34,7 +39,11 @@ def _require_feasible(instance: Instance, x: Ints, skip: frozenset[str] = frozen
     upper, b = instance["upper"], instance["b"]
     if "bounds" not in skip and (outside := (x < 0) | (x > upper)).any():
         j = int(outside.argmax())
-        raise Violation("bounds", f"x[{j}] is {x[j]}, outside 0 to {upper[j]}", {"column": j})
+        raise Violation(
+            "bounds",
+            f"x[{j}] is {x[j]}, outside 0 to {upper[j]}",
+            {"column": j, "kind": "below" if x[j] < 0 else "above"},
+        )
     if "feasible" not in skip and (missed := (sums := instance["A"] @ x) != b).any():
         i = int(missed.argmax())
         raise Violation("feasible", f"row {i} sums to {sums[i]}, not {b[i]}", {"row": i})
@@ -65,8 +74,24 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
     loss = float(c @ (best - x))
     if loss <= 0:
         return 0.0
-    allowed = setting.tol * (1 + float(max(np.abs(c) @ x, np.abs(c) @ best)))
+    # The terms are the optimum's, so that large entries of x that cancel buy no tolerance.
+    terms = float(np.abs(c) @ best)
+    allowed = setting.tol * (1 + terms)
     if loss > allowed and exact.dot(c, best - x) > allowed:
         message = f"the objective is {c @ x:.9g}, but x = {best.tolist()} is feasible and gains {loss:.3g}"
-        raise Violation("optimal", message, _witness(instance, best))
+        miss = Miss(loss, terms + _IDLE_SHARE * float(np.abs(c).max()))
+        raise Violation("optimal", message, _witness(instance, best), miss)
     return min(1.0, loss / allowed) if allowed else 0.0
+
+
+def scales(instance: Instance, setting: Setting) -> list[Scale]:
+    """Ordinary rows are so small that no tolerance reaches a whole unit, so any miss of one is gross."""
+    received = [instance[key] for key in ("A", "b", "c", "upper") if key in setting.takes]
+    if not received:
+        return []
+    A = np.abs(instance["A"], dtype=np.float64)
+    return [
+        *entry_scales(*received),
+        Scale("an entry of A", float(A.max(initial=0)), high=_LARGEST_ENTRY),
+        Scale("a row's range", float((A @ instance["upper"]).max(initial=0)), high=_LARGEST_ROW),
+    ]

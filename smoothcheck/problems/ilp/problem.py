@@ -72,6 +72,7 @@ PROBLEM = Problem(
     simplify=search.simplify,
     mutate=search.mutate,
     hardness=search.hardness,
+    scales=contract.scales,
     passes_agree=True,
     solvers={"dynamic-program": _dynamic_program},
     showcase={"size": (25, 50, 100, 200), "sigma": (0, 0.1), "family": "banded", "samples": 10},

@@ -101,6 +101,7 @@ PROBLEM = Problem(
     simplify=moves.simplify,
     mutate=moves.mutate,
     hardness=contract.hardness,
+    scales=contract.scales,
     passes_agree=True,
     solvers={method: functools.partial(_run, method) for method in ("pareto", "core", "rounding")},
     solver_option="method",

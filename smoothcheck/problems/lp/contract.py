@@ -14,6 +14,7 @@ import numpy as np
 
 from smoothcheck.core import answers, exact
 from smoothcheck.core.errors import Skip, Violation
+from smoothcheck.core.grades import Miss
 from smoothcheck.core.inputs import as_layout
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Floats, Instance
@@ -76,7 +77,8 @@ def _check_rows(A: Floats, b: Floats, x: Floats, tol: float) -> float:
         if excess > Fraction(tol * scales[row]) * Fraction(unit):
             over, allowed = float(excess / Fraction(unit)) * unit, tol * float(scales[row]) * unit
             message = f"x breaks row {row} by {over:.3g}, where {allowed:.2g} is allowed"
-            raise Violation("infeasible-point", message, {"row": row, "excess": _texts([excess])[0]})
+            miss = Miss(over, float(scales[row]) * unit)
+            raise Violation("infeasible-point", message, {"row": row, "excess": _texts([excess])[0]}, miss)
     return max(0.0, float(errors[row]))
 
 
@@ -168,7 +170,11 @@ def _check_status(A: Floats, b: Floats, c: Floats, said: str, truth: Solution, t
     else:
         fact = f"the optimum is {truth.objective:.6g}, at {_shown(truth.point)}"
     answered = "returns a point" if said == "optimal" else f"says {said!r}"
-    raise Violation("wrong-status", f"{answered}, but {fact}", _certificate(truth))
+    raise Violation(
+        "wrong-status",
+        f"{answered}, but {fact}",
+        _certificate(truth) | {"kind": f"{said} for {truth.status}"},
+    )
 
 
 def _check_objective(A: Floats, b: Floats, c: Floats, x: Floats, truth: Solution, tol: float) -> None:
@@ -181,7 +187,7 @@ def _check_objective(A: Floats, b: Floats, c: Floats, x: Floats, truth: Solution
     if gap > allowed:
         short = float(min(gap, Fraction(sys.float_info.max)))
         message = f"c.x is {short:.3g} below the optimum, {truth.objective:.6g} at {_shown(truth.point)}"
-        raise Violation("suboptimal", message, _certificate(truth))
+        raise Violation("suboptimal", message, _certificate(truth), Miss(short, _norm(c) * length))
 
 
 def _shown(vector: Any) -> str:

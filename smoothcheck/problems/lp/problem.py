@@ -9,7 +9,7 @@ import numpy as np
 from smoothcheck.core.options import Option, Setting
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance, Result
-from smoothcheck.problems.lp import contract, families, files, picture
+from smoothcheck.problems.lp import contract, families, files, ordinary, picture
 from smoothcheck.problems.lp.solution import MAX_PIVOTS, METHODS, RULES
 from smoothcheck.problems.lp.solver import solve
 
@@ -91,6 +91,7 @@ PROBLEM = Problem(
     tol=1e-6,
     passes_agree=True,
     hardness=contract.hardness,
+    scales=ordinary.scales,
     template=_TEMPLATE,
     options={
         "method": Option(METHODS, "the built-in method: by default dual for `solve`, shadow for `measure`"),

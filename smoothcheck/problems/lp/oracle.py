@@ -1,0 +1,44 @@
+"""The true solution that a variant's answer is held against: proposed in floats, decided exactly."""
+
+from smoothcheck.core.errors import Skip
+from smoothcheck.core.inputs import as_layout
+from smoothcheck.core.types import Floats, Instance, Ints
+from smoothcheck.problems.lp.solution import PINNED, Solution
+from smoothcheck.problems.lp.solver import propose, settle
+
+_RULE = "steepest"  # It shares its kernels with `shadow`, so `fuzz` has less to compile.
+_WORK = 5e7
+_PIVOTS = 20_000
+
+
+def program(instance: Instance) -> tuple[Floats, Floats, Floats]:
+    return (
+        as_layout("A", instance["A"], 2),
+        as_layout("b", instance["b"], 1),
+        as_layout("c", instance["c"], 1),
+    )
+
+
+def proposed(A: Floats, b: Floats, c: Floats) -> tuple[Solution, bool]:
+    """A solution in floats, and whether its status is proved."""
+    return propose(A, b, c, _RULE, _PIVOTS)
+
+
+def decided(A: Floats, b: Floats, c: Floats, proposal: Solution, proved: bool) -> Solution:
+    """The exact solution, or at a size where that costs too much, a proved one in floats."""
+    if (solution := settle(A, b, c, proposal, _WORK)).status != "undecided":
+        return solution
+    if proved:
+        return proposal
+    raise Skip("exact arithmetic can't decide this program within its budget")
+
+
+def solved(A: Floats, b: Floats, c: Floats) -> Solution:
+    """A solution whose status is certain, at the least cost."""
+    solution, proved = proposed(A, b, c)
+    return solution if proved else decided(A, b, c, solution, proved)
+
+
+def basis_rows(solution: Solution) -> Ints:
+    assert solution.basis is not None
+    return solution.basis[solution.basis != PINNED]
