@@ -4,8 +4,7 @@ The promise is that columns are exactly dependent, or conditioned at most 1e8 af
 the optimum needs coefficients that floats cannot carry, and a correct variant would be blamed for it.
 """
 
-import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smoothcheck.core import exact
-from smoothcheck.core.errors import InputError, Violation
+from smoothcheck.core.errors import InputError
+from smoothcheck.core.grades import Scale, condition_scale, entry_scales
 from smoothcheck.core.inputs import as_floats, as_layout, same_length
 from smoothcheck.core.noise import in_range, nudge
+from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Floats, Instance, Rng
 
 if TYPE_CHECKING:
@@ -104,6 +105,11 @@ def condition(X: Floats) -> float:
     return 1 / float(spectrum[spectrum > _ROUNDING][-1])
 
 
+def scales(instance: Instance, setting: Setting) -> list[Scale]:
+    """The figures that say whether X and y are ordinary."""
+    return [*entry_scales(instance["X"], instance["y"]), condition_scale(condition(instance["X"]))]
+
+
 def _has_near_twins(X: Floats, unit: Floats) -> bool:
     """Whether two columns are almost, but not exactly, parallel."""
     cosines = unit.T @ unit
@@ -180,37 +186,12 @@ def residual_error(X: Floats, y: Floats, h: Floats) -> Floats:
     return (len(h) + len(y) + 2) * EPSILON * (np.abs(X) @ np.abs(h) + np.abs(y))
 
 
-def residual_bounds(X: Floats, y: Floats, h: Floats) -> Floats:
-    """Upper bounds on the magnitudes of the true residuals, from floats alone."""
-    return np.abs(y - X @ h) + residual_error(X, y, h)
-
-
 def exact_residuals(X: Floats, y: Floats, h: Floats) -> tuple[NDArray[Any], Fraction]:
     """Python integers and their unit, whose product is y - X h exactly."""
     used = np.flatnonzero(h)
     data, e = exact.integers(np.column_stack([y, X[:, used]]))
     weights, f = exact.integers(np.append(1.0, -h[used]))
     return data @ weights, Fraction(1, 1 << (e + f))
-
-
-def _short(value: Fraction) -> float:
-    return float(min(value, Fraction(sys.float_info.max)))
-
-
-def judge_exactly(loss: Callable[[Floats], Fraction], h: Floats, rival: Floats, tol: float) -> float:
-    """Raises `suboptimal` if `rival` beats h by more than tol times the loss at 0; else the share used."""
-    got, better, at_zero = loss(h), loss(rival), loss(np.zeros(len(h)))
-    excess, allowed = got - better, Fraction(tol) * at_zero
-    if excess <= allowed:
-        return float(excess / allowed) if excess > 0 else 0.0
-    shown = f"h = ({', '.join(f'{value:.6g}' for value in rival)})" if len(h) <= 8 else "another h"
-    share = f", {_short(excess / at_zero):.3g} times the loss at h = 0" if at_zero else ""
-    raise Violation(
-        "suboptimal",
-        f"its objective is {_short(got):.6g}, but {shown} gets {_short(better):.6g}: "
-        f"lower by {_short(excess):.3g}{share}",
-        {"better": rival.tolist(), "objective": _short(got), "better_objective": _short(better)},
-    )
 
 
 def draw(axes: "Axes", instance: Instance, answer: Any, evidence: Mapping[str, Any]) -> None:

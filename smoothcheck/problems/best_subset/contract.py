@@ -9,8 +9,10 @@ import numpy as np
 
 from smoothcheck.core import answers, regression
 from smoothcheck.core.errors import InputError, Skip, Violation
+from smoothcheck.core.grades import WORST_CONDITION
 from smoothcheck.core.inputs import as_count
 from smoothcheck.core.options import Setting
+from smoothcheck.core.regression_tolerance import Loss, judge_exactly, tolerance_about
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.best_subset.families import supports
 from smoothcheck.problems.best_subset.inputs import POWERS
@@ -29,6 +31,14 @@ def exact_loss(instance: Instance, h: Floats) -> Fraction:
     return int((np.abs(residuals) ** power).sum()) * unit**power
 
 
+def _hidden_conditioning(X: Floats, subsets: list[Floats]) -> str:
+    """Why a miss is only a limit, if some chosen columns are ill-conditioned and the whole is not."""
+    worst = max(map(regression.condition, subsets))
+    if worst <= max(WORST_CONDITION, 2 * regression.condition(X)):
+        return ""
+    return f"needs a subset with a condition number of {worst:.0e}"
+
+
 def check(instance: Instance, answer: Any, setting: Setting) -> float:
     X, y, s, power = instance["X"], instance["y"], instance["s"], POWERS[instance["loss"]]
     h = answers.vector(answer, X.shape[1])
@@ -40,15 +50,18 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
     if "suboptimal" in setting.skip:
         return 0.0
     best = search(X, y, s, instance["loss"], effort=_EFFORT)
-    allowed = setting.tol * float((np.abs(y) ** power).sum())
+    loss = Loss(X, y, power)
     with np.errstate(all="ignore"):
-        at_most = float((regression.residual_bounds(X, y, h) ** power).sum())
-    if at_most - best.lower_bound < allowed:
-        return max(at_most - best.lower_bound, 0.0) / allowed if allowed else 0.0
+        tolerance = tolerance_about(best.objective, loss.terms(best.answer), power, setting.tol)
+        excess = loss.at_most(h) - best.lower_bound
+    if excess < tolerance.allowed:
+        return max(excess, 0.0) / tolerance.allowed if tolerance.allowed else 0.0
     # In a wide design a few columns can break the promise about conditioning, unseen in the whole.
-    if not all(regression.well_posed(X[:, fit != 0]) for fit in (h, best.answer)) and X.shape[1] > len(X):
+    subsets = [X[:, fit != 0] for fit in (h, best.answer)]
+    if X.shape[1] > len(X) and not all(map(regression.well_posed, subsets)):
         raise Skip("a chosen subset is conditioned past 1e8")
-    closeness = regression.judge_exactly(functools.partial(exact_loss, instance), h, best.answer, setting.tol)
+    exactly = functools.partial(exact_loss, instance)
+    closeness = judge_exactly(exactly, h, best.answer, tolerance, _hidden_conditioning(X, subsets))
     if best.status != "optimal":
         raise Skip("there are too many subsets to settle the optimum")
     return closeness

@@ -55,7 +55,7 @@ PROBLEM = Problem(
     returns="h, one coefficient a column",
     checks={
         "too-dense": "h has at most s non-zeros",
-        "suboptimal": "the loss is within tol times the loss at h = 0 of the optimum",
+        "suboptimal": "the loss is within a share tol of the optimum, rounding aside",
     },
     template=TEMPLATE,
     options={
@@ -77,6 +77,7 @@ PROBLEM = Problem(
     simplify=contract.simplify,
     mutate=regression.mutate,
     hardness=contract.hardness,
+    scales=regression.scales,
     passes_agree=True,
     solvers={"branch-and-bound": _branch_and_bound},
     bound=_most_nodes,

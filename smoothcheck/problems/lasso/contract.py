@@ -1,4 +1,4 @@
-"""What a LASSO variant must do: come within tol of the optimum, as a share of the loss at h = 0."""
+"""What a LASSO variant must do: come within a share tol of the least objective, rounding aside."""
 
 import functools
 import math
@@ -10,7 +10,9 @@ import numpy as np
 
 from smoothcheck.core import answers, exact, regression
 from smoothcheck.core.errors import InputError, Skip
+from smoothcheck.core.grades import SMALLEST, WORST_CONDITION, Scale, entry_scales
 from smoothcheck.core.options import Setting
+from smoothcheck.core.regression_tolerance import Loss, Tolerance, judge_exactly, tolerance_about
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.lasso import jitted
 from smoothcheck.problems.lasso.families import lam_in_range, thresholds
@@ -24,34 +26,61 @@ def exact_objective(instance: Instance, h: Floats) -> Fraction:
     return int(residuals @ residuals) * unit**2 / len(residuals) + penalty
 
 
-def _own_gap(X: Floats, y: Floats, lam: float, h: Floats) -> float:
-    """The duality gap at h's own residual, with its rounding error. It clears most answers unsolved."""
+def _own_bounds(X: Floats, y: Floats, lam: float, h: Floats) -> tuple[float, float]:
+    """A lower bound on the optimum, from h's own residual, and how far h may be above it.
+
+    The gap includes its rounding error. It clears most answers unsolved.
+    """
     residual, penalty = y - X @ h, np.full(len(h), lam * len(y) / 2)
-    _, gap = jitted.objective_and_gap(h, residual, residual, residual @ X, penalty, 0.0)
-    error = 8 * regression.EPSILON * math.sqrt(np.vdot(X, X) * (h @ h) * (y @ y))
-    return 2 * (gap + error) / len(y)
+    objective, gap = jitted.objective_and_gap(h, residual, residual, residual @ X, penalty, 0.0)
+    error = 8 * regression.EPSILON * (math.sqrt(np.vdot(X, X) * (h @ h)) + math.sqrt(y @ y))
+    gap += error * (math.sqrt(residual @ residual) + error)
+    return 2 * (objective - gap) / len(y), 2 * gap / len(y)
 
 
 def check(instance: Instance, answer: Any, setting: Setting) -> float:
+    """Raises `Violation`, or returns the excess over the optimum as a share of the tolerance.
+
+    Released solvers stop at a duality gap of 1e-4 of the loss at h = 0, however small the optimum is.
+    So that loss stands as the terms of a miss: it decides the grade, but never whether an answer is right.
+    """
     X, y, lam = instance["X"], instance["y"], instance["lam"]
-    h = answers.vector(answer, X.shape[1])
+    h, rows = answers.vector(answer, X.shape[1]), len(y)
     if "suboptimal" in setting.skip:
         return 0.0
-    allowed = setting.tol * float(y @ y) / len(y)
     with np.errstate(all="ignore"):
-        if (gap := _own_gap(X, y, lam, h)) < allowed / 100:
-            return gap / allowed
-        best = by_active_set(X, y, lam, setting.tol)
-        at_most = regression.residual_bounds(X, y, h)
-        excess = float(at_most @ at_most / len(y) + lam * np.abs(h).sum() - best.objective)
+        least, gap = _own_bounds(X, y, lam, h)
+        if gap < setting.tol * least / 100:
+            return gap / (setting.tol * least)
+        best, loss = by_active_set(X, y, lam, setting.tol), Loss(X, y, 2)
+        terms = loss.terms(best.answer) / math.sqrt(rows)
+        allowed = tolerance_about(best.objective, terms, 2, setting.tol).allowed
+        excess = float(loss.at_most(h) / rows + lam * np.abs(h).sum() - best.objective)
     if excess < allowed:
         closeness = max(excess, 0.0) / allowed if allowed else 0.0
     else:
-        loss = functools.partial(exact_objective, instance)
-        closeness = regression.judge_exactly(loss, h, best.answer, setting.tol)
-    if best.status != "optimal":
-        raise Skip("the optimum could not be certified")
+        objective = functools.partial(exact_objective, instance)
+        closeness = judge_exactly(objective, h, best.answer, Tolerance(allowed, float(y @ y) / rows))
+    if not best.gap <= allowed:
+        raise Skip("the optimum could not be certified to within the tolerance")
     return closeness
+
+
+def scales(instance: Instance, setting: Setting) -> list[Scale]:
+    """The entries, and two figures that are narrower than usual because LASSO solvers iterate.
+
+    They work on X'X, so its condition number counts: that of the whole, or of the optimum's columns,
+    which in a wide design can be worse. And they stop on small changes to h, whose units are y over X.
+    """
+    X, y, lam = instance["X"], instance["y"], instance["lam"]
+    used = by_active_set(X, y, lam, setting.tol).answer != 0
+    condition = max(regression.condition(X), regression.condition(X[:, used]))
+    figures = entry_scales(X, y, lam if "lam" in setting.takes else [])
+    figures.append(Scale("a squared condition number", condition**2, high=WORST_CONDITION))
+    if y.any() and X.any():
+        unit = regression.magnitudes(y) / regression.magnitudes(X).max()
+        figures.append(Scale("a ratio of y to a column", float(unit), low=SMALLEST))
+    return figures
 
 
 def with_fixed_lam(instance: Instance, lam: float) -> Instance:

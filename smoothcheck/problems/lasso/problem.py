@@ -43,7 +43,7 @@ PROBLEM = Problem(
         "lam": "the penalty, above 0 (scikit-learn's alpha is lam / 2)",
     },
     returns="h, one coefficient a column",
-    checks={"suboptimal": "the objective is within tol times the loss at h = 0 of the optimum"},
+    checks={"suboptimal": "the objective is within a share tol of the optimum, rounding aside"},
     template=TEMPLATE,
     options={
         "lam": Option(float, "the penalty: needed for a file; otherwise each instance has its own"),
@@ -65,6 +65,7 @@ PROBLEM = Problem(
     simplify=contract.simplify,
     mutate=regression.mutate,
     hardness=contract.hardness,
+    scales=contract.scales,
     passes_agree=True,
     solvers={method: functools.partial(_run, method) for method in METHODS},
     solver_option="method",

@@ -12,7 +12,7 @@ from smoothcheck.core.types import Instance, Result
 from smoothcheck.problems.perceptron import moves
 from smoothcheck.problems.perceptron.bounds import mean_updates
 from smoothcheck.problems.perceptron.call import RULES
-from smoothcheck.problems.perceptron.contract import CHECKS, Watch, check
+from smoothcheck.problems.perceptron.contract import CHECKS, Watch, check, scales
 from smoothcheck.problems.perceptron.drawing import draw
 from smoothcheck.problems.perceptron.families import FAMILIES
 from smoothcheck.problems.perceptron.jitted import solve
@@ -77,7 +77,6 @@ PROBLEM = Problem(
     options={
         "rule": Option(RULES, "which misclassified row the built-in solver updates on", "cyclic"),
         "max_updates": Option(int, "the most updates that the built-in solver makes"),
-        "strict": Option(bool, "also report a sign that is wrong only by float64 rounding", False),
     }
     | LABEL_OPTIONS,
     families=FAMILIES,
@@ -93,6 +92,7 @@ PROBLEM = Problem(
     simplify=moves.simplify,
     mutate=moves.mutate,
     hardness=moves.hardness,
+    scales=scales,
     solvers={rule: partial(_run, rule) for rule in RULES},
     solver_option="rule",
     bound=mean_updates,

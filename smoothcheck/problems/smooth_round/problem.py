@@ -84,7 +84,7 @@ PROBLEM = Problem(
     checks={
         "too-dense": "at most s entries of H are non-zero",
         "outside-box": "each H[d] is zero, or from low[d] to high[d]",
-        "not-optimal": "the loss is within tol, times the loss at zero, of the least on the grid",
+        "not-optimal": "the loss is within a share tol of the least on the grid, rounding aside",
     },
     template=TEMPLATE,
     options=files.OPTIONS,
@@ -97,6 +97,7 @@ PROBLEM = Problem(
     simplify=promises.simplify,
     mutate=promises.mutate,
     hardness=_hardness,
+    scales=regression.scales,
     passes_agree=True,
     solvers={"branch-and-bound": contract.branch_and_bound},
     showcase={"size": (8, 12, 16, 20, 24), "sigma": (0, 0.01, 0.1, 1), "family": ("slides",), "samples": 40},

@@ -1,13 +1,18 @@
-"""What a 2-OPT variant promises, of its answer and of each step."""
+"""What a 2-OPT variant promises, of its answer and of each step.
+
+A comparison of edges may be off by tol times the length of the longer ones, or by tol if that is below 1.
+"""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from smoothcheck.core.answers import whole_vector
 from smoothcheck.core.errors import Violation
+from smoothcheck.core.grades import Miss, Scale, entry_scales
 from smoothcheck.core.jit import kernel
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Instance, Ints
@@ -18,7 +23,7 @@ from smoothcheck.problems.two_opt.sweeps import best_swap
 
 CHECKS = {
     "permutation": "the tour visits every point once",
-    "improving-swap": "no swap shortens the tour by more than tol",
+    "improving-swap": "no swap shortens the tour by more than the tolerance",
     "longer": "a variant that takes `tour` returns one that is no longer",
     "step-swap": "each state of a generator is at most one swap from the last",
     "step-longer": "no step makes the tour longer",
@@ -53,16 +58,18 @@ def edges_of(tour: Ints) -> Edges:
     return list(zip(points, points[1:] + points[:1], strict=True))
 
 
-def _difference(instance: Instance, these: Edges, those: Edges) -> float:
-    """The length of these edges less that of those, in floats."""
+def _length(instance: Instance, edges: Edges) -> float:
+    """The length of some edges, in floats."""
     item = instance["points"].item
+    offsets = ((item(a, 0) - item(b, 0), item(a, 1) - item(b, 1)) for a, b in edges)
+    if instance["metric"] == "l2":
+        return math.fsum(math.hypot(dx, dy) for dx, dy in offsets)
+    return math.fsum(abs(dx) + abs(dy) for dx, dy in offsets)
 
-    def lengths(edges: Edges) -> Iterable[float]:
-        for a, b in edges:
-            dx, dy = item(a, 0) - item(b, 0), item(a, 1) - item(b, 1)
-            yield math.hypot(dx, dy) if instance["metric"] == "l2" else abs(dx) + abs(dy)
 
-    return math.fsum(lengths(these)) - math.fsum(lengths(those))
+def _allowed(tol: float, length: float) -> float:
+    """It stays tol on short edges, since the usual guard against cycling is a fixed threshold."""
+    return tol * max(1.0, length)
 
 
 def _exceeds(instance: Instance, these: Edges, those: Edges, margin: float) -> bool:
@@ -75,12 +82,13 @@ def _check_gain(instance: Instance, swap: list[int], tol: float) -> float:
     """Raises `Violation` if the swap gains more than the tolerance, or returns its share of it."""
     u, v, x, y = swap
     old, new = [(u, v), (x, y)], [(u, x), (v, y)]
-    gain = _difference(instance, old, new)
-    if gain > tol - 8 * ROUNDING and _exceeds(instance, old, new, tol):
-        amount = f"{gain:.3g}" if gain > tol else "a sliver more than tol"
+    length = _length(instance, old)
+    gain, allowed = length - _length(instance, new), _allowed(tol, length)
+    if gain > allowed - 2 * ROUNDING * length and _exceeds(instance, old, new, allowed):
+        amount = f"{gain:.3g}" if gain > allowed else "a sliver more than the tolerance"
         message = f"replacing edges {u}-{v} and {x}-{y} gains {amount}"
-        raise Violation("improving-swap", message, {"swap": swap, "gain": gain})
-    return min(max(gain / tol, 0.0), 1.0) if tol else 0.0
+        raise Violation("improving-swap", message, {"swap": swap, "gain": gain}, Miss(gain, length))
+    return min(max(gain / allowed, 0.0), 1.0) if tol else 0.0
 
 
 def check(instance: Instance, answer: Any, setting: Setting) -> float:
@@ -94,12 +102,28 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
     if "tour" in setting.takes and "longer" not in setting.skip:
         start = instance["tour"]
         before, after = tour_length(points, metric, start), tour_length(points, metric, tour)
-        if after - before > tol - len(tour) * ROUNDING * after and _exceeds(
-            instance, edges_of(tour), edges_of(start), tol
+        allowed = _allowed(tol, after)
+        if after - before > allowed - len(tour) * ROUNDING * after and _exceeds(
+            instance, edges_of(tour), edges_of(start), allowed
         ):
             message = f"the tour is {after:.6g} long, {after - before:.3g} more than the start"
-            raise Violation("longer", message, {"start": before, "length": after})
+            miss = Miss(after - before, after)
+            raise Violation("longer", message, {"start": before, "length": after}, miss)
     return closeness
+
+
+def scales(instance: Instance, setting: Setting) -> list[Scale]:
+    """The least and the greatest distance, which every variant meets, and any coordinates that it takes."""
+    from scipy.spatial import KDTree
+
+    points = np.unique(instance["points"], axis=0)
+    figures = entry_scales(points) if "points" in setting.takes else []
+    if len(points) == 1:
+        return figures
+    power = 2 if instance["metric"] == "l2" else 1
+    nearest = KDTree(points).query(points, k=2, p=power)[0][:, 1].min()
+    across = np.linalg.norm(np.ptp(points, axis=0), power)
+    return [*figures, *(replace(scale, name="a distance") for scale in entry_scales(nearest, across))]
 
 
 @kernel
@@ -127,24 +151,30 @@ def _check_step(
     if count > 2 and "step-swap" not in setting.skip:
         raise Violation("step-swap", f"step {number} replaces {count} edges, and a swap replaces 2")
     removed, added = (_changed(new, old)[1], added) if count == 2 else (edges_of(old), edges_of(new))
-    gain = _difference(instance, removed, added)
-    rounding = 4 * len(added) * ROUNDING
+    before, after = _length(instance, removed), _length(instance, added)
+    gain, length = before - after, max(before, after)
+    allowed, rounding = _allowed(setting.tol, length), 2 * ROUNDING * length
     if (
         "step-longer" not in setting.skip
-        and -gain > setting.tol - rounding
-        and _exceeds(instance, added, removed, setting.tol)
+        and -gain > allowed - rounding
+        and _exceeds(instance, added, removed, allowed)
     ):
-        raise Violation("step-longer", f"step {number} makes the tour longer by {-gain:.3g}")
+        message = f"step {number} makes the tour longer by {-gain:.3g}"
+        raise Violation("step-longer", message, miss=Miss(-gain, length))
     if claimed is None or "step-gain" in setting.skip:
         return
     try:
         claimed = float(claimed)
     except (TypeError, ValueError, OverflowError):
         raise Violation("malformed", f"the gain of step {number} is {claimed!r}, not a number") from None
+    if (error := abs(claimed - gain)) <= allowed + rounding:
+        return
     # The variant may have subtracted two whole lengths, so their rounding is allowed for.
-    if not abs(claimed - gain) <= setting.tol + len(new) ** 2 * ROUNDING + rounding:
+    whole = max(tour_length(instance["points"], CODES[instance["metric"]], tour) for tour in (old, new))
+    if not error <= allowed + rounding + len(new) * ROUNDING * whole:
         message = f"step {number} reports a gain of {claimed:.9g}, but the tour gets shorter by {gain:.9g}"
-        raise Violation("step-gain", message, {"reported": claimed, "gain": gain})
+        miss = Miss(error, length) if math.isfinite(error) else None
+        raise Violation("step-gain", message, {"reported": claimed, "gain": gain}, miss)
 
 
 def watch(instance: Instance, setting: Setting) -> Callable[[Any], None]:

@@ -115,6 +115,7 @@ PROBLEM = Problem(
     select=square.select,
     simplify=square.simplify,
     mutate=square.mutate,
+    scales=contract.scales,
     solvers={rule: _solver(rule) for rule in MOST_POINTS}
     | {"scripted": lambda instance, setting: gadgets.follow_script(instance)},
     solver_option="rule",

@@ -16,12 +16,48 @@ def test_even_a_tiny_extra_coefficient_is_too_dense():
 
 
 @pytest.mark.parametrize(
-    ("loss", "inside", "outside"), [("l2", 4.0049, 4.0051), ("l1", 4.0000069, 4.0000071)]
+    ("loss", "inside", "outside"), [("l2", 4.0029, 4.0031), ("l1", 4.0000029, 4.0000031)]
 )
-def test_the_tolerance_is_a_share_of_the_loss_at_zero(loss, inside, outside):
+def test_the_tolerance_is_a_share_of_the_optimum(loss, inside, outside):
     assert 0.9 < PROBLEM.judge(SMALL | {"loss": loss}, [0, inside], SETTING) < 1
     with pytest.raises(Violation, match="suboptimal"):
         PROBLEM.judge(SMALL | {"loss": loss}, [0, outside], SETTING)
+
+
+def violation(instance, h):
+    with pytest.raises(Violation, match="suboptimal") as caught:
+        PROBLEM.judge(instance, h, SETTING)
+    return caught.value
+
+
+@pytest.mark.parametrize("loss", ["l2", "l1"])
+def test_an_offset_in_the_target_does_not_hide_the_wrong_column(loss):
+    X = np.array([[1.0, 1, 1], [1, 1, -1], [1, -1, 1], [1, -1, -1]])
+    instance = {"X": X, "y": X @ [1e5, 0, 5], "s": 2, "loss": loss}
+    assert PROBLEM.judge(instance, [1e5, 0, 5], SETTING) < 1
+    assert violation(instance, [1e5, 0, 0]).miss.grossness > 1
+    assert not any(scale.excess for scale in PROBLEM.scales(instance, SETTING))
+
+
+@pytest.mark.parametrize("loss", ["l2", "l1"])
+def test_a_perfect_fit_may_be_off_by_rounding_and_single_precision_is_not_gross(loss):
+    """The residual's terms are y and X h, 2e6 together."""
+    instance = {"X": np.ones((1, 1)), "y": np.array([1e6]), "s": 1, "loss": loss}
+    assert PROBLEM.judge(instance, [1e6 + 1.9e-7], SETTING) < 1
+    assert violation(instance, [1e6 + 2.1e-7]).miss.grossness < 1
+    assert violation(instance, [1e6 + 0.1]).miss.grossness < 1
+
+
+def test_huge_coefficients_that_cancel_buy_no_tolerance():
+    twins = {"X": np.ones((1, 2)), "y": np.array([1.5]), "s": 2, "loss": "l2"}
+    assert violation(twins, [1e15 + 1, -1e15]).miss == violation(twins, [1, 0]).miss
+
+
+def test_a_miss_that_needs_an_ill_conditioned_subset_is_a_limit():
+    X = np.array([[1, 1, 0], [0, 1e-7, 1]])
+    wide = {"X": X, "y": X[:, 0].copy(), "s": 2, "loss": "l2"}
+    assert "condition number of 2e+07" in violation(wide, [1, 1, 0]).limit
+    assert not violation(wide, [0, 0, 1]).limit
 
 
 def test_huge_weights_are_judged_exactly():

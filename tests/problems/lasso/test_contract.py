@@ -11,12 +11,55 @@ TIED = {"X": np.eye(2), "y": np.ones(2), "lam": 0.2}
 TALL = {"X": np.array([[1.0, 0], [0, 2], [1, 1]]), "y": np.array([1.0, 2, 3]), "lam": 0.5}
 
 
-def test_the_tolerance_is_a_share_of_the_loss_at_zero():
-    """Moving one coefficient by d costs d^2 / 2, and the loss at 0 is 1."""
-    assert PROBLEM.judge(TIED, [0.8014, 0.8], SETTING) == pytest.approx(0.98)
-    with pytest.raises(Violation, match=r"suboptimal.*h = \(0.8, 0.8\) gets 0.36") as caught:
-        PROBLEM.judge(TIED, [0.8015, 0.8], SETTING)
-    assert caught.value.evidence["better"] == pytest.approx([0.8, 0.8])
+def violation(instance, h):
+    with pytest.raises(Violation, match="suboptimal") as caught:
+        PROBLEM.judge(instance, h, SETTING)
+    return caught.value
+
+
+def unusual(instance, setting=SETTING):
+    return [scale.name for scale in PROBLEM.scales(instance, setting) if scale.excess]
+
+
+def test_the_tolerance_is_a_share_of_the_optimum():
+    """Moving one coefficient by d costs d^2 / 2, and the optimum is 0.36."""
+    assert PROBLEM.judge(TIED, [0.80084, 0.8], SETTING) == pytest.approx(0.98, rel=1e-5)
+    found = violation(TIED, [0.80086, 0.8])
+    assert "h = (0.8, 0.8) gets 0.36" in found.message
+    assert found.evidence["better"] == pytest.approx([0.8, 0.8])
+
+
+def test_a_dense_fit_at_a_tiny_lam_is_wrong_but_not_grossly():
+    """Least squares pays 1.2 times the penalty, which is 2e-10 of the loss at h = 0."""
+    instance = {"X": np.array([[1.0, 2]]), "y": np.ones(1), "lam": 2e-9}
+    assert PROBLEM.judge(instance, [0, 0.5], SETTING) < 1
+    assert violation(instance, [0.2, 0.4]).miss.grossness < 1
+
+
+def test_a_miss_is_gross_only_past_the_gap_at_which_released_solvers_stop():
+    """scikit-learn's default allows 2e-4 of the loss at h = 0, here 1e6, whatever the optimum."""
+    instance = {"X": np.ones((1, 1)), "y": np.array([1e3]), "lam": 1e-3}
+    assert violation(instance, [1e3 - 200**0.5]).miss.grossness < 1
+    assert violation(instance, [950]).miss.grossness > 1
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "lam", "names"),
+    [
+        ([[1, 1], [1, 1]], [1, 2], 0.1, []),
+        ([[0]], [0], 0.1, []),
+        ([[1]], [1], 1e-5, ["an entry"]),
+        ([[1, 1], [1, 1.001]], [1, 2], 0.1, ["a squared condition number"]),
+        ([[1e3, 1e3, 1e-4], [1e3, 1001, -1e-4]], [1, 2], 1e-4, ["a squared condition number"]),
+        ([[1e5]], [1], 0.1, ["a ratio of y to a column"]),
+    ],
+)
+def test_what_is_ordinary(X, y, lam, names):
+    assert unusual({"X": np.array(X, float), "y": np.array(y, float), "lam": lam}) == names
+
+
+def test_a_lam_that_the_variant_has_built_in_is_ordinary():
+    assert unusual(TIED | {"lam": 1e-9}, PROBLEM.setting(takes=["X", "y"])) == []
 
 
 def test_any_optimum_of_duplicate_columns_passes():
@@ -67,16 +110,16 @@ def test_lasso_lars_fails_on_a_tie_that_noise_hides():
 
 
 def test_a_small_duality_gap_clears_an_answer_without_a_solve(monkeypatch):
-    """Past the optimum by d, the gap is 0.8 d, or 0.8e-4 of what is allowed."""
+    """Past the optimum by d, the gap is 0.8 d, or 2.2e-4 of what is allowed."""
     monkeypatch.delattr(contract, "by_active_set")
-    assert PROBLEM.judge(TIED, [0.8 + 1e-10, 0.8], SETTING) == pytest.approx(0.8e-4, rel=1e-3)
+    assert PROBLEM.judge(TIED, [0.8 + 1e-10, 0.8], SETTING) == pytest.approx(0.8e-4 / 0.36, rel=1e-3)
 
 
 def test_an_uncertified_optimum_is_skipped_but_a_better_point_still_counts(monkeypatch):
     solve = contract.by_active_set
-    monkeypatch.setattr(contract, "by_active_set", lambda *data: replace(solve(*data), status="undecided"))
+    monkeypatch.setattr(contract, "by_active_set", lambda *data: replace(solve(*data), gap=1e-6))
     with pytest.raises(Skip):
-        PROBLEM.judge(TIED, [0.801, 0.8], SETTING)
+        PROBLEM.judge(TIED, [0.8005, 0.8], SETTING)
     with pytest.raises(Violation, match="suboptimal"):
         PROBLEM.judge(TIED, [0.9, 0.8], SETTING)
 

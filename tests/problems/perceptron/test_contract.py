@@ -2,13 +2,12 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from smoothcheck.core.errors import Skip, Violation
+from smoothcheck.core.errors import Violation
 from smoothcheck.problems import perceptron
 from smoothcheck.problems.perceptron import PROBLEM
 from smoothcheck.problems.perceptron.margins import planted_margins, signed_rows
 
 SETTING = PROBLEM.setting()
-STRICT = PROBLEM.setting({"strict": True})
 
 
 def instance(rows, labels=None):
@@ -52,21 +51,36 @@ def test_an_exact_tie_between_halves_fails():
         PROBLEM.judge(instance([[1, 1, 1, 1], [1, 1, -1, -1]]), [1.5] * 4, SETTING)
 
 
-def test_a_tie_that_a_learning_rate_rounds_away_is_no_finding():
+def is_gross(found):
+    return not found.limit and (found.miss is None or found.miss.grossness > 1)
+
+
+def grossly_wrong(case, w, setting=SETTING):
+    with pytest.raises(Violation, match="misclassified") as caught:
+        PROBLEM.judge(case, w, setting)
+    return is_gross(caught.value)
+
+
+def test_a_tie_that_a_learning_rate_rounds_away_is_a_limit():
     """These floats cancel exactly, but a sum of them rounds on the way."""
-    with pytest.raises(Skip):
-        PROBLEM.judge(instance([[1, 1, 1, -1]]), [0.1, 0.2, 0.1, 0.4], SETTING)
+    assert not grossly_wrong(instance([[1, 1, 1, -1]]), [0.1, 0.2, 0.1, 0.4])
 
 
-def test_a_sign_within_rounding_is_never_passed_and_is_a_finding_only_if_strict():
+@pytest.mark.parametrize("length", [2.0**-40, 1, 2.0**40])
+def test_a_wrong_sign_is_never_passed_and_is_gross_from_a_tenth_of_the_least_margin(length):
     turned = instance([[0.6, 0.8]])
-    assert PROBLEM.judge(turned, [np.nextafter(0.8, 1), -0.6], SETTING) == 1
-    with pytest.raises(Skip):
-        PROBLEM.judge(turned, [0.8, -0.6], SETTING)
-    with pytest.raises(Violation, match="misclassified"):
-        PROBLEM.judge(turned, [0.8, -0.6], STRICT)
-    with pytest.raises(Violation, match="misclassified"):
-        PROBLEM.judge(turned, [0.8 - 1e-10, -0.6], SETTING)
+    assert PROBLEM.judge(turned, length * np.array([np.nextafter(0.8, 1), -0.6]), SETTING) == 1
+    for distance, gross in ((0, False), (0.9e-5, False), (1.1e-5, True)):
+        assert grossly_wrong(turned, length * ([0.8, -0.6] - distance * turned["X"][0])) == gross
+
+
+def test_an_exact_zero_is_gross_beside_a_slight_miss():
+    assert grossly_wrong(instance(np.eye(3)), [1, -1e-9, 0])
+    assert grossly_wrong(AXES, [0, 0])
+
+
+def test_a_sign_that_is_wrong_by_less_than_a_stated_tol_is_a_limit():
+    assert not grossly_wrong(AXES, [1, -1e-3], PROBLEM.setting(tol=1e-2))
 
 
 def watch(case, states, setting=SETTING):
@@ -90,6 +104,7 @@ def test_a_bad_step_is_named_unless_its_check_is_skipped(states, broken):
     with pytest.raises(Violation) as caught:
         watch(AXES, states)
     assert caught.value.check == broken
+    assert is_gross(caught.value) == (states[-1] != [1 + 1e-8, 0])
     watch(AXES, states, PROBLEM.setting(skip=[broken]))
 
 
@@ -152,12 +167,10 @@ def test_the_worst_row_is_named_first():
 
 
 @pytest.mark.parametrize(
-    ("w", "raised"),
-    [([1, 0, 1, 0], Violation), ([2**-12] * 4, Violation), ([2**-13] * 4, Skip), ([0.5] * 4, Skip)],
+    ("w", "gross"), [([1, 0, 1, 0], True), ([2**-12] * 4, True), ([2**-13] * 4, False), ([0.5] * 4, False)]
 )
-def test_a_tie_is_certain_only_in_short_numbers_that_were_not_normalised(w, raised):
-    with pytest.raises(raised):
-        PROBLEM.judge(instance([[1, 1, 1, 1], [1, 1, -1, -1]]), w, SETTING)
+def test_a_tie_is_gross_only_in_short_numbers_that_were_not_normalised(w, gross):
+    assert grossly_wrong(instance([[1, 1, 1, 1], [1, 1, -1, -1]]), w) == gross
 
 
 @pytest.mark.parametrize(

@@ -52,14 +52,30 @@ def test_a_check_that_is_turned_off_leaves_the_others():
         PROBLEM.judge(SMALL, [9, 0], PROBLEM.setting(skip=["outside-box"]))
 
 
-def test_the_tolerance_is_a_share_of_the_loss_at_zero():
+def test_the_tolerance_is_a_share_of_the_optimum():
     def second_best(lead):
         return PROBLEM.judge(instance([[1, 1 + lead]] * 3, [2] * 3, 1, [0, 0], [1, 1]), [1, 0], SETTING)
 
     assert second_best(0) == 0
-    assert second_best(1.8e-6) == pytest.approx(0.9, rel=1e-3)
+    assert second_best(0.9e-6) == pytest.approx(0.9, rel=1e-3)
     with pytest.raises(Violation, match="not-optimal"):
-        second_best(2.2e-6)
+        second_best(1.1e-6)
+
+
+def test_an_offset_in_the_target_does_not_hide_a_wrong_coefficient():
+    offset = instance([[1e6, 0.5], [1e6, -0.5]], [1e6 + 1, 1e6 - 1], 2, [0, 0], [1, 2])
+    assert contract.branch_and_bound(offset, SETTING).answer.tolist() == [1, 2]
+    with pytest.raises(Violation, match="not-optimal") as caught:
+        PROBLEM.judge(offset, [1, 1], SETTING)
+    assert caught.value.miss.grossness > 1
+
+
+def test_the_solver_and_the_check_take_more_bits_for_a_near_perfect_fit():
+    close = instance([[1 + 2e-11, 1, 1 - 2e-11]], [1], 1, [0] * 3, [1] * 3)
+    assert contract.branch_and_bound(close, SETTING).answer.tolist() == [0, 1, 0]
+    with pytest.raises(Violation, match="not-optimal") as caught:
+        PROBLEM.judge(close, [1, 0, 0], SETTING)
+    assert caught.value.miss.grossness < 1
 
 
 def test_with_a_zero_target_only_rounding_is_forgiven():
@@ -112,14 +128,14 @@ def test_a_finding_is_drawn_with_both_points():
 
 
 def test_the_rounding_that_is_forgiven_is_a_share_of_the_terms():
-    """The terms add up to 2, so 2^-47 is allowed."""
+    """The terms add up to 2, so 2e-13 is allowed."""
 
     def left_over(residual):
         return PROBLEM.judge(instance([[1, 1 + residual]], [0], 2, [-1, -1], [1, 1]), [1, -1], SETTING)
 
-    assert left_over(0.75 * 2.0**-47) == pytest.approx(0.75)
+    assert left_over(1.5e-13) == pytest.approx(0.75, rel=1e-2)
     with pytest.raises(Violation, match="not-optimal"):
-        left_over(1.25 * 2.0**-47)
+        left_over(2.5e-13)
 
 
 def test_with_no_data_every_point_is_optimal():

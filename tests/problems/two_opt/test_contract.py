@@ -62,6 +62,39 @@ def test_the_tolerance_is_exact():
     )
 
 
+@pytest.mark.parametrize("side", [1, 1e9])
+def test_the_tolerance_and_the_terms_are_those_of_the_edges_removed(side):
+    """A thin rectangle that is crossed gains twice its height, on edges of about twice its side."""
+
+    def thin(height):
+        return instance_of(CROSSED["points"][:, ::-1] * [side, side * height], [0, 3, 1, 2])
+
+    assert PROBLEM.judge(thin(0.9e-9), [0, 3, 1, 2], SETTING) == pytest.approx(0.9, rel=1e-5)
+    assert violation(thin(1.1e-9), [0, 3, 1, 2]).miss.grossness < 1
+    assert violation(thin(1e-2), [0, 3, 1, 2]).miss.grossness > 1
+
+
+def test_a_far_point_buys_no_tolerance_for_short_edges():
+    far = instance_of([(0, 0), (1, 0), (0, 1), (1, 1), (1, 2), (0, 1e12), (-1, 0)], metric="l2")
+    assert violation(far, np.arange(7)).check == "improving-swap"
+
+
+@pytest.mark.parametrize(
+    ("points", "takes", "names"),
+    [
+        ([(0, 0), (0, 0), (1, 1)], ["points"], []),
+        ([(0.5, 0.5)], ["distances"], []),
+        ([(0, 1e-9), (1, 1)], ["distances"], []),
+        ([(0, 1e-9), (1, 1)], ["points"], ["an entry"]),
+        ([(0.5, 0.5), (0.5, 0.50001), (1, 1)], ["points"], ["a distance"]),
+        ([(0, 0), (1e7, 0)], ["distances"], ["a distance"]),
+    ],
+)
+def test_what_is_ordinary_depends_on_what_the_variant_takes(points, takes, names):
+    scales = PROBLEM.scales(instance_of(points), PROBLEM.setting(takes=takes))
+    assert [scale.name for scale in scales if scale.excess] == names
+
+
 def test_a_rounded_tie_is_no_gain_even_with_no_tolerance():
     tied = instance_of([(0.2, 0), (0, 0.1), (0, 0.2), (0, 0)])
     assert PROBLEM.judge(tied, [0, 1, 2, 3], PROBLEM.setting(tol=0)) == 0
@@ -133,7 +166,7 @@ def test_a_gain_is_confirmed_in_the_instances_own_metric():
 @pytest.mark.parametrize(("share", "passes"), [(0.99, True), (1.01, False)])
 def test_lengths_and_reported_gains_may_be_off_by_the_tolerance(share, passes):
     off, good, crossed = share * 1e-9, [0, 1, 3, 2], [0, 1, 2, 3]
-    assert watch(CROSSED, [crossed, Step(good, GAIN + off)]) == (None if passes else "step-gain")
+    assert watch(CROSSED, [crossed, Step(good, GAIN + off * 8**0.5)]) == (None if passes else "step-gain")
     tiny = instance_of(CROSSED["points"] * off / 2, good)
     assert watch(tiny, [good, crossed]) == (None if passes else "step-longer")
     only_length = PROBLEM.setting(skip=["improving-swap"])
@@ -144,9 +177,9 @@ def test_lengths_and_reported_gains_may_be_off_by_the_tolerance(share, passes):
 
 
 def test_with_no_tolerance_a_gain_may_carry_the_rounding_of_two_whole_lengths():
-    """With 4 points that is 4^2 units, and the check's own sum may take 8 more."""
+    """A length of 6 on 4 points makes 24 units, and the check's own sums may take 8 more."""
     square, strict = instance_of(CROSSED["points"]), PROBLEM.setting(tol=0)
-    for units, check in ((23, None), (25, "step-gain")):
+    for units, check in ((31, None), (33, "step-gain")):
         assert watch(square, [[0, 1, 2, 3], Step([0, 1, 3, 2], 2 + units * 2.0**-50)], strict) == check
 
 
