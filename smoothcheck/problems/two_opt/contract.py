@@ -30,6 +30,7 @@ CHECKS = {
     "step-gain": "the gain in a `Step` is the true change in length",
 }
 Edges = list[tuple[int, int]]
+_POWERS = {"l1": 1, "l2": 2}
 _NEGLIGIBLE = 1e-3
 """Gains below this share of the tolerance are not looked for."""
 
@@ -91,14 +92,37 @@ def _check_gain(instance: Instance, swap: list[int], tol: float) -> float:
     return min(max(gain / allowed, 0.0), 1.0) if tol else 0.0
 
 
+def _furthest_past_tolerance(instance: Instance, tour: Ints) -> list[int]:
+    """The swap whose gain is the largest share of its own tolerance, in floats."""
+    power, after = _POWERS[instance["metric"]], np.roll(tour, -1)
+    starts, ends = instance["points"][tour], instance["points"][after]
+    edges, best = np.linalg.norm(starts - ends, power, axis=1), []
+    for i in range(len(tour) - 2):
+        old = edges[i] + edges[i + 2 :]
+        new = sum(np.linalg.norm(side[i + 2 :] - side[i], power, axis=1) for side in (starts, ends))
+        shares = (old - new) / np.maximum(1.0, old)
+        best.append((shares.max(), i, i + 2 + int(shares.argmax())))
+    _, i, j = max(best)
+    return [int(point) for point in (tour[i], after[i], tour[j], after[j])]
+
+
+def _check_swaps(instance: Instance, tour: Ints, tol: float) -> float:
+    """The largest gain settles it, unless long edges excuse that one and may hide another."""
+    swap = best_swap(instance["points"], CODES[instance["metric"]], tour, _NEGLIGIBLE * tol)
+    if not swap:
+        return 0.0
+    closeness, (u, v, x, y) = _check_gain(instance, swap, tol), swap
+    if closeness * _length(instance, [(u, v), (x, y)]) > 1:
+        return _check_gain(instance, _furthest_past_tolerance(instance, tour), tol)
+    return closeness
+
+
 def check(instance: Instance, answer: Any, setting: Setting) -> float:
     """Raises `Violation`, or returns the largest gain left as a share of the tolerance."""
     points, metric, tol = instance["points"], CODES[instance["metric"]], setting.tol
     if (tour := _permutation(answer, len(points), setting)) is None:
         return 0.0
-    closeness = 0.0
-    if "improving-swap" not in setting.skip and (swap := best_swap(points, metric, tour, _NEGLIGIBLE * tol)):
-        closeness = _check_gain(instance, swap, tol)
+    closeness = 0.0 if "improving-swap" in setting.skip else _check_swaps(instance, tour, tol)
     if "tour" in setting.takes and "longer" not in setting.skip:
         start = instance["tour"]
         before, after = tour_length(points, metric, start), tour_length(points, metric, tour)
@@ -120,7 +144,7 @@ def scales(instance: Instance, setting: Setting) -> list[Scale]:
     figures = entry_scales(points) if "points" in setting.takes else []
     if len(points) == 1:
         return figures
-    power = 2 if instance["metric"] == "l2" else 1
+    power = _POWERS[instance["metric"]]
     nearest = KDTree(points).query(points, k=2, p=power)[0][:, 1].min()
     across = np.linalg.norm(np.ptp(points, axis=0), power)
     return [*figures, *(replace(scale, name="a distance") for scale in entry_scales(nearest, across))]

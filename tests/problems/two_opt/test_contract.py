@@ -67,11 +67,11 @@ def test_the_tolerance_and_the_terms_are_those_of_the_edges_removed(side):
     """A thin rectangle that is crossed gains twice its height, on edges of about twice its side."""
 
     def thin(height):
-        return instance_of(CROSSED["points"][:, ::-1] * [side, side * height], [0, 3, 1, 2])
+        return instance_of(CROSSED["points"][:, ::-1] * [side, side * height], [0, 3, 2, 1])
 
-    assert PROBLEM.judge(thin(0.9e-9), [0, 3, 1, 2], SETTING) == pytest.approx(0.9, rel=1e-5)
-    assert violation(thin(1.1e-9), [0, 3, 1, 2]).miss.grossness < 1
-    assert violation(thin(1e-2), [0, 3, 1, 2]).miss.grossness > 1
+    assert PROBLEM.judge(thin(0.9e-9), [0, 3, 2, 1], SETTING) == pytest.approx(0.9, rel=1e-5)
+    assert violation(thin(1.1e-9), [0, 3, 2, 1]).miss.grossness < 1
+    assert violation(thin(1e-2), [0, 3, 2, 1]).miss.grossness > 1
 
 
 def test_a_far_point_buys_no_tolerance_for_short_edges():
