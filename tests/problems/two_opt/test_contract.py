@@ -75,8 +75,9 @@ def test_the_tolerance_and_the_terms_are_those_of_the_edges_removed(side):
 
 
 def test_a_far_point_buys_no_tolerance_for_short_edges():
-    far = instance_of([(0, 0), (1, 0), (0, 1), (1, 1), (1, 2), (0, 1e12), (-1, 0)], metric="l2")
-    assert violation(far, np.arange(7)).check == "improving-swap"
+    """The largest gain, 200, is within the tolerance of its edges."""
+    far = instance_of([(-50, 0), (0, 0), (1, 1), (1, 0), (0, 1), (50, 0), (-50, 1e12), (50, 1e12)])
+    assert max(violation(far, np.arange(8)).evidence["swap"]) < 6
 
 
 @pytest.mark.parametrize(
