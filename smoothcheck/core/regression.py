@@ -147,8 +147,14 @@ def repair(instance: Instance) -> Instance | None:
     return instance | {"X": X, "y": y} if X.size and well_posed(X) else None
 
 
+def _in_range_like(changed: Floats, values: Floats) -> Floats:
+    """The changed values in the usual range, unless they come from a user's that were not."""
+    kept = in_range(changed)
+    return kept if (kept == changed).all() or (in_range(values) == values).all() else changed
+
+
 def _jitter(values: Floats, sigma: float, rng: Rng) -> Floats:
-    return in_range(values + sigma * magnitudes(values) * rng.standard_normal(values.shape))
+    return _in_range_like(values + sigma * magnitudes(values) * rng.standard_normal(values.shape), values)
 
 
 def perturb_target(instance: Instance, sigma: float, rng: Rng) -> Instance:
@@ -177,7 +183,7 @@ def mutate(instance: Instance, rng: Rng) -> Instance | None:
     values = instance[key]
     exponents = np.frexp(magnitudes(values))[1]
     moved = nudge(np.ldexp(values, -exponents).T, rng).T
-    moved = in_range(np.ldexp(moved, exponents - np.frexp(magnitudes(moved))[1], order="C"))
+    moved = _in_range_like(np.ldexp(moved, exponents - np.frexp(magnitudes(moved))[1], order="C"), values)
     return instance | {key: moved} if key == "y" or well_posed(moved) else None
 
 

@@ -45,6 +45,17 @@ def test_noise_is_relative_to_each_column():
     assert noisy["y"].std() == pytest.approx(0.5, rel=0.1)
 
 
+@pytest.mark.parametrize("unit", [1e-20, 1e20])
+def test_noise_and_breeding_keep_a_users_units(unit):
+    rng, centre = np.random.default_rng(0), {"X": unit * np.column_stack([A, B]), "y": unit * A}
+    changed = [
+        regression.perturb_data(centre, 0.01, rng),
+        *(regression.mutate(centre, rng) for _ in range(9)),
+    ]
+    for instance in filter(None, changed):
+        assert all(0.1 < np.abs(instance[key]).max() / unit < 10 for key in "Xy")
+
+
 def test_breeding_cannot_grow_the_scale():
     rng, instance = np.random.default_rng(0), {"X": np.column_stack([A, B]), "y": A}
     for _ in range(500):

@@ -14,7 +14,7 @@ from smoothcheck.problems.two_opt import tsplib
 from smoothcheck.problems.two_opt.interface import check_rule
 from smoothcheck.problems.two_opt.jitted import descend
 from smoothcheck.problems.two_opt.metrics import CODES, MATRIX, first_misfit
-from smoothcheck.problems.two_opt.square import stretch
+from smoothcheck.problems.two_opt.square import FARTHEST, framed
 from smoothcheck.problems.two_opt.sweeps import best_swap
 
 MOST_RESCANNED = 30_000
@@ -70,7 +70,7 @@ def solve_file(path: Path, setting: Setting, seed: int) -> dict[str, Any]:
 
 
 def read(path: Path, setting: Setting) -> Instance:
-    """The file's points, scaled into the unit square, starting in the file's order or from a tour file."""
+    """The file's own points, starting in the file's order or from a tour file."""
     if tsplib.is_tsplib(path):
         cities = tsplib.read_cities(path)
         if cities.kind == "EXPLICIT":
@@ -81,12 +81,11 @@ def read(path: Path, setting: Setting) -> Instance:
         points, metric = read_points(path, setting.options), "l1"
     if len(points) > MOST_AROUND:
         raise InputError(f"{path}: --around takes at most {MOST_AROUND:,} points, not {len(points):,}")
+    if (farthest := np.abs(points).max()) > FARTHEST:
+        raise InputError(f"{path}: --around takes coordinates up to {FARTHEST:g}, not {farthest:g}")
     start = _start(setting, len(points))
-    return {
-        "points": stretch(np.ascontiguousarray(points)),
-        "tour": np.arange(len(points)) if start is None else start,
-        "metric": metric,
-    }
+    tour = np.arange(len(points)) if start is None else start
+    return framed({"points": np.ascontiguousarray(points), "tour": tour, "metric": metric})
 
 
 def export(instance: Instance) -> dict[str, str]:

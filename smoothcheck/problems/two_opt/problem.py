@@ -29,7 +29,7 @@ def solve(distances, tour):
         for i in range(n - 2):
             for j in range(i + 2, n):
                 u, v, x, y = tour[i], tour[i + 1], tour[j], tour[(j + 1) % n]
-                if d[u][v] + d[x][y] - d[u][x] - d[v][y] > 1e-12:
+                if d[u][x] + d[v][y] < (d[u][v] + d[x][y]) * (1 - 1e-12):
                     tour[i + 1 : j + 1] = tour[j:i:-1]
                     improved = True
     return tour
@@ -87,7 +87,7 @@ PROBLEM = Problem(
     name="two-opt",
     summary="2-OPT local search for the travelling salesman in the plane",
     inputs={
-        "points": "n x 2, in the unit square",
+        "points": "n x 2, in the unit square unless they come from --around",
         "distances": "n x n, between the points in the instance's metric",
         "tour": "the start: a permutation of 0 to n - 1",
         "metric": '"l1" or "l2"',

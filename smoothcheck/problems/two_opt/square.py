@@ -1,13 +1,22 @@
-"""Changes to an instance that keep its points in the unit square: noise, breeding and shrinking."""
+"""Changes to an instance that keep its points in their square: noise, breeding and shrinking.
 
-import math
-from collections.abc import Iterator
+That is the unit square, unless the instance has a `frame`: the lower and upper corners of another one.
+A user's points that lie outside the unit square are given the least square that holds them.
+"""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Concatenate, ParamSpec
 
 import numpy as np
 
 from smoothcheck.core.jit import kernel
 from smoothcheck.core.noise import SMALLEST
 from smoothcheck.core.types import Floats, Instance, Ints, Rng
+
+FARTHEST = 1e150
+"""The largest magnitude of a coordinate: the squares of distances must not overflow."""
+_Rest = ParamSpec("_Rest")
 
 
 @kernel
@@ -19,12 +28,35 @@ def confine(points: Floats) -> Floats:
     return points
 
 
-def stretch(points: Floats) -> Floats:
-    """Any finite points, shifted and scaled alike on both axes so that they fill the unit square."""
-    shifted = points / 2 - points.min(axis=0) / 2
-    return confine(shifted / (shifted.max() or 1.0))
+def framed(instance: Instance) -> Instance:
+    """The instance with a frame, if its points need one and it has none."""
+    points = instance["points"]
+    if "frame" in instance or (points.min() >= 0 and points.max() <= 1):
+        return instance
+    low, side = points.min(axis=0), np.ptp(points, axis=0).max() or 1.0
+    return instance | {"frame": np.array([low, np.maximum(low + side, points.max(axis=0))])}
 
 
+def _in_own_frame(
+    change: Callable[Concatenate[Instance, _Rest], Instance],
+) -> Callable[Concatenate[Instance, _Rest], Instance]:
+    """Carries a change from the unit square to any frame. A coordinate that it leaves keeps its bits."""
+
+    @functools.wraps(change)
+    def changed(instance: Instance, /, *arguments: _Rest.args, **keywords: _Rest.kwargs) -> Instance:
+        if "frame" not in (instance := framed(instance)):
+            return change(instance, *arguments, **keywords)
+        points, (low, high) = instance["points"], np.asarray(instance["frame"])
+        side = (high - low).max() or 1.0
+        unit = np.clip((points - low) / side, 0, 1)
+        result = change(instance | {"points": unit}, *arguments, **keywords)
+        moved = np.clip(low + side * result["points"], low, high)
+        return result | {"points": np.where(result["points"] == unit, points, moved)}
+
+    return changed
+
+
+@_in_own_frame
 def box_noise(instance: Instance, sigma: float, rng: Rng) -> Instance:
     """Uniform on a square of side sigma about each point, pushed inside: the density is 1 / sigma^2."""
     side = min(sigma, 1.0)
@@ -32,6 +64,7 @@ def box_noise(instance: Instance, sigma: float, rng: Rng) -> Instance:
     return instance | {"points": confine(corners + side * rng.random(corners.shape))}
 
 
+@_in_own_frame
 def gaussian_noise(instance: Instance, sigma: float, rng: Rng) -> Instance:
     """N(0, sigma^2) on each coordinate, conditioned on staying inside."""
     centres = instance["points"].ravel()
@@ -49,6 +82,7 @@ def gaussian_noise(instance: Instance, sigma: float, rng: Rng) -> Instance:
     return instance | {"points": confine(points.reshape(-1, 2))}
 
 
+@_in_own_frame
 def mutate(instance: Instance, rng: Rng) -> Instance:
     """Moves one point, or makes one change to the start tour."""
     kind, first, second, scale, across, up = rng.random(6).tolist()
@@ -76,12 +110,14 @@ def mutate(instance: Instance, rng: Rng) -> Instance:
 
 
 def repair(instance: Instance) -> Instance | None:
+    """Clips the points to their square. Without a frame that is the unit one, which variants may rely on."""
     points, tour = instance["points"], instance["tour"]
-    if points.shape[1:] != (2,) or not len(points) or math.isnan(points.sum()):
+    if points.shape[1:] != (2,) or not len(points) or not np.abs(points).max() <= FARTHEST:
         return None
     if not np.array_equal(np.sort(tour), np.arange(len(points))):
         return None
-    return instance | {"points": confine(points.copy())}
+    inside = np.clip(points, *instance["frame"]) if "frame" in instance else confine(points.copy())
+    return instance | {"points": inside}
 
 
 def select(instance: Instance, axis: str, indices: Ints) -> Instance:
@@ -89,17 +125,29 @@ def select(instance: Instance, axis: str, indices: Ints) -> Instance:
     renamed = np.full(len(instance["tour"]), -1)
     renamed[indices] = np.arange(len(indices))
     tour = renamed[instance["tour"]]
-    return instance | {"points": instance["points"][indices], "tour": tour[tour >= 0]}
+    return framed(instance) | {"points": instance["points"][indices], "tour": tour[tour >= 0]}
+
+
+@_in_own_frame
+def _cornered(instance: Instance) -> Instance:
+    points = instance["points"]
+    return instance | {"points": confine(points - points.min(axis=0))}
+
+
+@_in_own_frame
+def _blown_up(instance: Instance) -> Instance:
+    shifted = instance["points"] - instance["points"].min(axis=0)
+    return instance | {"points": confine(shifted / shifted.max())} if 0 < shifted.max() < 0.25 else instance
 
 
 def simplify(instance: Instance) -> Iterator[Instance]:
-    """Starts from the tour 0, 1, 2, ..., and blows a small figure up to fill the square."""
+    """Starts from the tour 0, 1, 2, ..., blows a small figure up, or moves it to the corner."""
+    instance = framed(instance)
     points, tour = instance["points"], instance["tour"]
     in_order = np.arange(len(tour))
     if (tour != in_order).any():
         yield instance | {"points": points[tour], "tour": in_order}
         yield instance | {"tour": in_order}
-    if 0 < np.ptp(points, axis=0).max() < 0.25:
-        yield instance | {"points": stretch(points)}
-    if (corner := points.min(axis=0)).any():
-        yield instance | {"points": confine(points - corner)}
+    for simpler in (_blown_up(instance), _cornered(instance)):
+        if (simpler["points"] != points).any():
+            yield simpler

@@ -191,9 +191,12 @@ def test_a_table_is_solved_in_true_distances(save):
     assert (solve(path)["objective"], solve(path, metric="l2")["objective"]) == (7, 6)
 
 
-def test_around_scales_both_axes_alike(save):
+def test_around_keeps_the_points_and_frames_them_in_a_square(save):
     instance = PROBLEM.read(save(planar("MAN_2D", [(-10, 5), (30, 5), (0, 25)])), PROBLEM.setting())
-    assert (instance["points"].tolist(), instance["metric"]) == ([[0, 0], [1, 0], [0.25, 0.5]], "l1")
+    assert (instance["points"].tolist(), instance["metric"]) == ([[-10, 5], [30, 5], [0, 25]], "l1")
+    assert instance["frame"].tolist() == [[-10, 5], [30, 45]]
+    with pytest.raises(InputError, match="coordinates up to"):
+        PROBLEM.read(save("x,y\n0,0\n1e200,1\n", "far.csv"), PROBLEM.setting())
     with pytest.raises(InputError, match="no points to perturb"):
         PROBLEM.read(save(explicit("UPPER_ROW", "1", 2)), PROBLEM.setting())
 
