@@ -21,6 +21,8 @@ from smoothcheck.problems.best_subset.solver import search
 _EFFORT = 10**8
 _LARGEST_L1 = 20_000
 """Designs with more entries than this get squared loss, as the check would give up on absolute loss."""
+_L1_JITTER = 4e-11
+"""The share of y by which the search in absolute loss may miss, as it moves y to break ties."""
 _L1_COST = 100
 """A linear program costs a variant about this many least-squares fits."""
 
@@ -53,6 +55,8 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
     loss = Loss(X, y, power)
     with np.errstate(all="ignore"):
         tolerance = tolerance_about(best.objective, loss.terms(best.answer), power, setting.tol)
+        if power == 1:
+            tolerance = tolerance._replace(allowed=tolerance.allowed + _L1_JITTER * float(np.abs(y).sum()))
         excess = loss.at_most(h) - best.lower_bound
     if excess < tolerance.allowed:
         return max(excess, 0.0) / tolerance.allowed if tolerance.allowed else 0.0

@@ -39,12 +39,12 @@ def test_an_offset_in_the_target_does_not_hide_the_wrong_column(loss):
     assert not any(scale.excess for scale in PROBLEM.scales(instance, SETTING))
 
 
-@pytest.mark.parametrize("loss", ["l2", "l1"])
-def test_a_perfect_fit_may_be_off_by_rounding_and_single_precision_is_not_gross(loss):
-    """The residual's terms are y and X h, 2e6 together."""
+@pytest.mark.parametrize(("loss", "off"), [("l2", 2e-7), ("l1", 4.02e-5)])
+def test_a_perfect_fit_may_be_off_by_rounding_and_single_precision_is_not_gross(loss, off):
+    """The residual's terms are y and X h, 2e6 together. Absolute loss gets 4e-11 of y more."""
     instance = {"X": np.ones((1, 1)), "y": np.array([1e6]), "s": 1, "loss": loss}
-    assert PROBLEM.judge(instance, [1e6 + 1.9e-7], SETTING) < 1
-    assert violation(instance, [1e6 + 2.1e-7]).miss.grossness < 1
+    assert PROBLEM.judge(instance, [1e6 + 0.95 * off], SETTING) < 1
+    assert violation(instance, [1e6 + 1.05 * off]).miss.grossness < 1
     assert violation(instance, [1e6 + 0.1]).miss.grossness < 1
 
 
