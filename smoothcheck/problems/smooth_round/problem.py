@@ -18,12 +18,17 @@ if TYPE_CHECKING:
 
 TEMPLATE = '''\
 import itertools
+import math
 
 import numpy as np
+
+import smoothcheck
 
 
 def solve(X, y, s, k, low, high):
     """Tries every grid point."""
+    if math.comb(X.shape[1], s) * math.prod(sorted((high - low + 2).tolist())[-s:]) > 500_000:
+        raise smoothcheck.Skip("there may be over 500,000 grid points")
     best, least = np.zeros(X.shape[1], dtype=int), np.abs(y).sum()
     for support in map(list, itertools.combinations(range(X.shape[1]), s)):
         values = [sorted({0, *range(low[d], high[d] + 1)}) for d in support]
