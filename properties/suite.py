@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from hypothesis import HealthCheck, given, settings
 
 import smoothcheck
@@ -13,6 +14,7 @@ from smoothcheck.core.claims import PROFILES
 from smoothcheck.core.errors import Skip
 from smoothcheck.core.noise import LARGEST, SMALLEST
 from smoothcheck.engine.variant import answer_of
+from smoothcheck.report.verify_text import in_words
 
 PROFILE = os.environ.get("SMOOTHCHECK_PROFILE", "quick")
 SEED = int(os.environ.get("SMOOTHCHECK_SEED", "0"))
@@ -59,9 +61,13 @@ class Properties:
         }
 
     def test_claim(self, claim):
+        """As in `verify`'s JUnit report: a vacuous claim is skipped, once all that can fail has passed."""
         outcome = claim.evaluate(self.problem.name, PROFILE, SEED)
         assert outcome.verdict == self.verdicts.get(claim.id, "holds"), outcome.failure
         assert outcome.cases > 0
+        print(in_words(outcome))
+        if outcome.verdict == "vacuous":
+            pytest.skip(f"{claim.id} is vacuous: {outcome.meaning}")
 
     def test_no_claim_is_missing(self):
         ids = [claim.id for claim in self.problem.load_claims()]

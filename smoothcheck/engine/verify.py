@@ -34,7 +34,7 @@ def _reference_keeps_contract(problem: Problem, options: Mapping[str, Any], tria
             trial.cases -= 1
 
     trial.for_all(problem.instances(**options), test, 100)
-    return Evidence("no violation")
+    return Evidence("no violation", vacuous=not trial.cases)
 
 
 def claims_of(problem: Problem, options: Mapping[str, Any] | None = None) -> list[Claim]:
@@ -101,11 +101,8 @@ def verify(
             for worker in finished(list(running), timeout=0.5):
                 problem, index = running.pop(worker)
                 if isinstance(outcome := pool.collect(worker), Died):
-                    claim, name = claims[problem][index], problems[problem].value.name
-                    failure = f"{outcome.cause}: {outcome}"
-                    outcome = Outcome(
-                        claim.id, name, claim.statement, claim.source, "failed", 0, failure=failure
-                    )
+                    name, failure = problems[problem].value.name, f"{outcome.cause}: {outcome}"
+                    outcome = claims[problem][index].outcome(name, "failed", failure=failure)
                 outcomes[problem, index] = outcome
     return VerifyResult(
         profile, seed, [outcomes[key] for key in sorted(outcomes)], time.perf_counter() - start

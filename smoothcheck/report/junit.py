@@ -1,6 +1,7 @@
 """The result of `verify` as JUnit XML, for CI servers."""
 
 import contextlib
+from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -8,6 +9,7 @@ from smoothcheck.core.errors import InputError
 from smoothcheck.core.findings import VerifyResult
 from smoothcheck.core.storage import write_atomically
 from smoothcheck.report.text import printable
+from smoothcheck.report.verify_text import in_words
 
 
 def check_destination(path: Path) -> None:
@@ -20,11 +22,12 @@ def check_destination(path: Path) -> None:
 
 
 def write(path: Path, result: VerifyResult) -> None:
-    failures = sum(claim.verdict == "failed" for claim in result.claims)
+    """A vacuous claim counts as skipped: JUnit has no other way to say that it is no pass."""
+    verdicts = Counter(claim.verdict for claim in result.claims)
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(
-        root, "testsuite", name="smoothcheck", tests=str(len(result.claims)), failures=str(failures),
-        errors="0", skipped="0", time=f"{result.seconds:.3f}",
+        root, "testsuite", name="smoothcheck", tests=str(len(result.claims)), errors="0",
+        failures=str(verdicts["failed"]), skipped=str(verdicts["vacuous"]), time=f"{result.seconds:.3f}",
     )  # fmt: skip
     for claim in result.claims:
         names = {"classname": printable(claim.problem), "name": printable(claim.id)}
@@ -32,7 +35,8 @@ def write(path: Path, result: VerifyResult) -> None:
         if claim.verdict == "failed":
             failure = printable(claim.failure)
             ElementTree.SubElement(case, "failure", message=failure.partition("\n")[0]).text = failure
-        words = f"{claim.verdict}: {claim.statement}\nmeasured: {claim.measured}\nbound: {claim.bound}"
-        ElementTree.SubElement(case, "system-out").text = printable(words)
+        elif claim.verdict == "vacuous":
+            ElementTree.SubElement(case, "skipped", message=f"vacuous: {claim.meaning}")
+        ElementTree.SubElement(case, "system-out").text = printable(in_words(claim))
     ElementTree.indent(root)
     write_atomically(path, ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))

@@ -1,14 +1,19 @@
 """The tools with which claims are tried: counts, streams, exact tests and verdicts."""
 
+import io
 from dataclasses import FrozenInstanceError
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import strategies
+from rich.console import Console
 
 from smoothcheck.core import claims
-from smoothcheck.core.claims import FALSE_ALARM, Claim, Evidence, Trial, require
+from smoothcheck.core.claims import FALSE_ALARM, MEANINGS, Claim, Evidence, Trial, require
 from smoothcheck.core.errors import InputError
+from smoothcheck.core.findings import VerifyResult
+from smoothcheck.core.types import Result
+from smoothcheck.report import junit, page, verify_text
 
 
 @pytest.mark.parametrize(("profile", "counts"), [("quick", (10, 10)), ("ci", (30, 30)), ("deep", (300, 77))])
@@ -74,6 +79,38 @@ def test_a_bound_that_says_nothing_cannot_fail_and_an_impossible_event_always_do
 def test_verdicts(test, refutes, verdict, failure):
     outcome = Claim("A", "It is so.", test, refutes=refutes).evaluate()
     assert (outcome.verdict, outcome.failure) == (verdict, failure)
+
+
+@pytest.mark.parametrize(
+    ("samples", "bound", "verdict"), [(40, 1.0, "vacuous"), (27, 0.5, "vacuous"), (28, 0.5, "holds")]
+)
+def test_a_statistical_test_that_could_not_fail_is_vacuous(samples, bound, verdict):
+    """The first test's false-alarm rate, 5e-9, lies between 2^-27 and 2^-28."""
+    claim = Claim("A", "It is rare.", lambda trial: trial.at_most(0, samples, bound, "a hit"))
+    assert claim.evaluate().verdict == verdict
+
+
+def test_a_few_fallbacks_are_counted_and_many_are_named():
+    quick, slow = (Result(None, "optimal", 0, 0, path=path) for path in ("quick", "slow"))
+    assert Trial("A").answered_by("quick", [quick] * 28 + [slow] * 2, "toys") == 2
+    with pytest.raises(AssertionError, match="on toys, slow stands in for quick in 20 of 30"):
+        Trial("A").answered_by("quick", [quick] * 10 + [slow] * 20, "toys")
+
+
+def test_every_report_gives_the_same_verdict_and_words(tmp_path):
+    rows = [
+        Claim("A", "It is loose.", lambda trial: Evidence(vacuous=True)).evaluate("toy"),
+        Claim("B", "It is so. " * 20 + "Really.", lambda trial: None, refutes=True).evaluate("toy"),
+    ]
+    result = VerifyResult("quick", 0, rows, 0.0)
+    console = Console(file=io.StringIO(), width=80)
+    console.print(verify_text.render(result))
+    junit.write(tmp_path / "junit.xml", result)
+    xml = (tmp_path / "junit.xml").read_text()
+    for report in " ".join(console.file.getvalue().split()), xml, page.render("verify.html", result=result):
+        assert "It is loose." in report and f"False: {rows[1].statement}" in report
+        assert MEANINGS["vacuous"] in report and "refuted" in report and "holds" not in report
+    assert 'skipped="1"' in xml and xml.count("<skipped") == 1
 
 
 def test_a_failure_shows_the_shrunk_example():

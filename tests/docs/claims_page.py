@@ -1,10 +1,12 @@
 """Makes docs/claims.md from the claims themselves. Run it as a module to rewrite the page."""
 
+from smoothcheck.core.claims import MEANINGS
 from smoothcheck.problems import BUILT_IN, built_in
 from tests.support import ROOT
 
 PAGE = ROOT / "docs" / "claims.md"
-OPENING = """\
+VERDICTS = "\n".join(f"| `{verdict}` | {meaning} |" for verdict, meaning in MEANINGS.items())
+OPENING = f"""\
 # The claims
 
 The sources are Tim Roughgarden, *CS369N: Beyond Worst-Case Analysis, Lecture #7: Smoothed Analysis*,
@@ -18,15 +20,35 @@ smoothcheck verify perceptron --profile quick --junit claims.xml --report claims
 
 | verdict | meaning |
 |---|---|
-| `holds` | the statement, as given here, passed its test |
-| `refuted` | the statement is false, and a witness showed it live; this is a pass |
-| `vacuous` | the bound says nothing at the sizes tried |
-| `failed` | the test failed, hung or crashed: exit 1 |
+{VERDICTS}
+
+A vacuous claim leaves the exit code at 0, and JUnit and pytest count it as skipped. A4 is one. So is any
+claim with a statistical test that no samples could have failed.
 
 Deterministic claims are searched by Hypothesis. Probabilistic ones are exact tests on a fixed number
 of independent samples, and a whole run raises a false alarm with probability at most 1e-6. The
 profiles `ci` and `deep` run 3 and 30 times the cases of `quick`. For each claim, a test seeds a fault
 that it must catch.
+
+The slides' main theorem, polynomial-time recovery from O(S) samples by SMOOTHROUND, has no row that
+holds. D4, D6 and D8 refute steps of its proof. D9 is about another method, thresholded least squares.
+
+## Fast paths
+
+Most solvers try a quick method first and keep a sure one behind it. The answer is right either way, so
+a result's `path` names the one that answered, and each problem's `fast-paths` claim bounds how often
+the quick one gives up on ordinary input. That bound, 5%, is the project's own promise and no theorem.
+
+| problem | `path`, quickest first |
+|---|---|
+| two-opt | `floats`; `integers` if any sign needed Python's integers |
+| perceptron | `sketch` on a large matrix, or `direct`; `rechecks` and `exact_signs` count a run's fallbacks |
+| lp | the method's name; `polished`, the second try of `dual`; `exact`; `eased`, with b moved within `tol` |
+| lasso | `working-set-float32` on large data; `working-set`; `active-set` |
+| best-subset | `direct`; the claim bounds the nodes |
+| smooth-round | `first-bits`; `more-bits`; `redrawn` |
+| knapsack | `core` or `rounding`; `pareto` |
+| ilp | `given-tree` or `column-order`; `race` |
 """
 
 

@@ -1,11 +1,13 @@
 """Best subset's claims."""
 
+import math
+
 import numpy as np
 from hypothesis import assume
 
-from smoothcheck.core.claims import SLIDES, Claim, Evidence, Trial, require
+from smoothcheck.core.claims import FALLBACKS, SLIDES, Claim, Evidence, Trial, require
 from smoothcheck.core.regression import well_posed
-from smoothcheck.core.types import Instance
+from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.best_subset import solver, thresholding
 from smoothcheck.problems.best_subset.contract import exact_loss
 from smoothcheck.problems.best_subset.inputs import POWERS
@@ -22,13 +24,19 @@ def _unit(instance: Instance) -> float:
     return float((np.abs(instance["y"]) ** POWERS[instance["loss"]]).sum()) or 1.0
 
 
+def _planted(rng: Rng, rows: int, columns: int, s: int, sigma: float) -> tuple[Floats, Floats, Floats]:
+    """Gaussian X, y under noise of sigma, and the true coefficients, of which s are +-1."""
+    X, truth = rng.standard_normal((rows, columns)), np.zeros(columns)
+    truth[rng.permutation(columns)[:s]] = np.sign(rng.standard_normal(s))
+    return X, X @ truth + sigma * rng.standard_normal(rows), truth
+
+
 def _misses(trial: Trial, rows: int, columns: int, s: int, sigma: float, samples: int) -> int:
     """How often thresholding misses a support of coefficients +-1."""
     misses = 0
     for _ in range(samples):
-        X, truth = trial.rng.standard_normal((rows, columns)), np.zeros(columns)
-        truth[trial.rng.permutation(columns)[:s]] = np.sign(trial.rng.standard_normal(s))
-        h = thresholding.thresholded_least_squares(X, X @ truth + sigma * trial.rng.standard_normal(rows), s)
+        X, y, truth = _planted(trial.rng, rows, columns, s, sigma)
+        h = thresholding.thresholded_least_squares(X, y, s)
         misses += bool(((h != 0) != (truth != 0)).any())
     return misses
 
@@ -86,24 +94,49 @@ def _interrupted_search_brackets(trial: Trial) -> Evidence:
 
     trial.for_all(PROBLEM.instances(size=(4, 13)), brackets, quick=50)
     trial.for_all(PROBLEM.instances(size=(8, 14), family=("pure-noise", "wide")), brackets, quick=50)
+    X, y, _ = _planted(trial.rng, 12, 6, 2, 0.0)
+    for loss in POWERS:
+        require(
+            solver.search(X, y, 2, loss).answer.any(), "the full search, which the rest rely on, fits nothing"
+        )
     return Evidence(f"{sum(cut_short)} searches cut short", vacuous=not any(cut_short))
+
+
+def _bounds_prune(trial: Trial) -> Evidence:
+    """Without its bounds the search is still right, by trying every subset."""
+    columns, s, samples, nodes = 16, 4, trial.count(30), []
+    most = math.comb(columns, s) // 10
+    for loss in POWERS:
+        drawn = (_planted(trial.rng, 3 * columns, columns, s, 0.25) for _ in range(samples))
+        runs = [solver.search(X, y, s, loss) for X, y, _ in drawn]
+        slow = sum(run.steps > most or len(run.support) < s for run in runs)
+        trial.at_most(slow, samples, FALLBACKS, f"in {loss}, no fit to {s} columns within {most} nodes")
+        nodes += [run.steps for run in runs]
+    return Evidence(f"median {np.median(nodes):.0f} nodes", f"{most} nodes")
 
 
 CLAIMS = [
     Claim(
         "D9",
-        "Least squares, keeping its S largest entries, misses the support with probability at most "
-        "D P[|t| >= beta sqrt(nu) / (2 sigma)], for Student's t on nu = M - D + 1 degrees of freedom.",
+        "Thresholded least squares, which keeps the S largest entries, misses the support with probability "
+        "at most D P[|t| >= beta sqrt(nu) / (2 sigma)], for Student's t on nu = M - D + 1 degrees of "
+        "freedom. This is not the slides' main theorem, whose proof fails (D4, D6, D8).",
         _thresholding_recovers,
-        source=f"{SLIDES}, the main theorem",
-        note="The slides claim polynomial-time recovery from O(S) samples by SMOOTHROUND, and their proof "
-        "fails (D4, D6, D8). The statement needs a floor beta on the true non-zeros. With one, and S a fixed "
-        "share of D, M = 2D is O(S) and thresholded least squares is enough. M < D is not settled.",
+        source="textbook least squares",
+        note=f"{SLIDES} claim polynomial-time recovery from O(S) samples by SMOOTHROUND. No row here "
+        "supports that, and this one doesn't run SMOOTHROUND. Any such result needs a floor beta on the true "
+        "non-zeros. With one, and S a fixed share of D, M = 2D is O(S) and thresholded least squares is "
+        "enough. M < D is not settled.",
     ),
     Claim(
         "best-subset-bounds",
         "A search that is cut short has the optimum between its lower bound and its incumbent.",
         _interrupted_search_brackets,
+    ),
+    Claim(
+        "best-subset-fast-paths",
+        "In 95% of runs on a planted support, the bounds cut the search to a tenth as many nodes as subsets.",
+        _bounds_prune,
     ),
     Claim(
         "best-subset-agreement",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from smoothcheck.core.claims import SLIDES, Claim, Evidence, Trial, require
+from smoothcheck.core.claims import FALLBACKS, SLIDES, Claim, Evidence, Trial, few_fallbacks, require
 from smoothcheck.core.types import Instance, Ints, Result, Rng
 from smoothcheck.problems.ilp import families
 from smoothcheck.problems.ilp.problem import PROBLEM
@@ -72,6 +72,27 @@ def _pseudopolynomial(trial: Trial) -> Evidence:
     return Evidence(f"{most[0]:,} states, {_COLUMNS} columns", f"{most[1]:,}")
 
 
+def _solved_without_a_tree(rng: Rng, A: Ints) -> Result:
+    upper = np.full(A.shape[1], 2)
+    return solve(A, A @ rng.integers(0, 3, len(upper)), rng.normal(size=len(upper)), upper, max_states=10**6)
+
+
+def _first_tree_answers(trial: Trial) -> Evidence:
+    """A band is narrow as it stands. Shuffled, it passes the limit on states unless a guess restores it."""
+    rng = trial.rng
+    runs = (_solved_without_a_tree(rng, families.band(rng, 60)) for _ in range(trial.count(30)))
+    fallbacks = trial.answered_by("column-order", runs, "banded programs")
+    for _ in range(trial.count(2)):
+        shuffled = _solved_without_a_tree(rng, families.band(rng, _COLUMNS)[:, rng.permutation(_COLUMNS)])
+        require(shuffled.status == "optimal", f"a shuffled band ends {shuffled.status}")
+        trial.cases += 1
+    # With its rows mixed too, no row is sparse, and only the greedy order finds the band.
+    hidden = [families.mix_rows(rng, families.band(rng, 60)) for _ in range(trial.count(14))]
+    wide = sum(decompose(A[:, rng.permutation(60)]).upper > 7 for A in hidden)
+    trial.at_most(wide, len(hidden), FALLBACKS, "a hidden band gets a tree wider than 7")
+    return few_fallbacks(fallbacks + wide)
+
+
 def _agreement(trial: Trial) -> Evidence:
     def agree(instance: Instance) -> None:
         n, rng = len(instance["c"]), np.random.default_rng(np.abs(instance["b"]))
@@ -135,6 +156,13 @@ CLAIMS = (
         "ilp-branchwidth",
         "The exact branchwidth meets its definition in exact ranks, and lies within `decompose`'s bounds",
         _widths,
+    ),
+    Claim(
+        "ilp-fast-paths",
+        "In 95% of runs a banded program is solved in the order of its columns, without a race among trees; "
+        "shuffled, the race solves it within a million states; with its rows mixed too, 95% of guessed trees "
+        "have width at most 7",
+        _first_tree_answers,
     ),
     Claim("ilp-agreement", "On any tree, reference and jitted keep as many states and agree", _agreement),
 )

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from smoothcheck.core import exact
-from smoothcheck.core.claims import Claim, Evidence, Trial, require
+from smoothcheck.core.claims import FALLBACKS, Claim, Evidence, Trial, require
 from smoothcheck.core.types import Floats, Instance
 from smoothcheck.problems.knapsack.items import METHODS
 from smoothcheck.problems.knapsack.problem import PROBLEM, pareto_bound
@@ -16,8 +16,13 @@ _BEIER = "Beier, Roeglin & Voecking"
 
 
 def _pareto_size(profits: Floats, weights: Floats) -> int:
-    """With room for everything, the last list is the whole Pareto set."""
-    return solve(profits, weights, 2 * weights.sum(), method="pareto").last
+    """With room for everything, the last list is the whole Pareto set.
+
+    That holds every greedy packing, so a solver that loses states doesn't pass for one with small sets.
+    """
+    size = solve(profits, weights, 2 * weights.sum(), method="pareto").last
+    require(size > np.count_nonzero(profits * weights), f"only {size} Pareto points for {len(profits)} items")
+    return size
 
 
 def _powers_of_two(n: int) -> Instance:
@@ -89,7 +94,7 @@ def _rounding_certifies(trial: Trial) -> Evidence:
     for _ in range(samples):
         profits, weights = rng.random((2, n))
         rounded = solve(profits, weights, weights.sum() / 2, method="rounding")
-        best = solve(profits, weights, weights.sum() / 2)
+        best = reference(profits, weights, weights.sum() / 2)
         require(
             exact.dot(profits, rounded.answer - best.answer) == 0,
             f"a false certificate at {rounded.bits} bits",
@@ -99,6 +104,23 @@ def _rounding_certifies(trial: Trial) -> Evidence:
         sum(count > bits for count in used), samples, 2 * n**2 * 2.0**-bits, f"more than {bits} bits"
     )
     return Evidence(f"median {np.median(used):.0f} bits of 53", f"{bits} bits, 97% of runs")
+
+
+def _fast_paths(trial: Trial) -> Evidence:
+    """Behind both `core`'s bounds and `rounding`'s tables lie the full Pareto lists."""
+    samples, shares = trial.count(30), []
+    for profits, weights in trial.rng.random((samples, 2, 60)):
+        core, pareto = (solve(profits, weights, weights.sum() / 2, method=method) for method in METHODS[:2])
+        shares.append(core.steps / pareto.steps)
+    trial.at_most(
+        sum(share > 0.1 for share in shares), samples, FALLBACKS, "core keeps over a tenth of the states"
+    )
+    drawn = trial.rng.random((samples, 2, 8))
+    runs = (solve(profits, weights, weights.sum() / 2, method="rounding") for profits, weights in drawn)
+    fallbacks = trial.answered_by("rounding", runs, "uniform items")
+    return Evidence(
+        f"core keeps {np.median(shares):.1%} of the states; fallbacks: {fallbacks}", "10%; 5% of runs"
+    )
 
 
 def _agree(instance: Instance) -> None:
@@ -152,6 +174,12 @@ CLAIMS = (
         "probability at most 2 n^2 / 2^b",
         _rounding_certifies,
         source="Beier & Voecking",
+    ),
+    Claim(
+        "knapsack-fast-paths",
+        "In 95% of runs on uniform items, core keeps at most a tenth of the Pareto lists' states, and "
+        "rounding answers without those lists",
+        _fast_paths,
     ),
     Claim(
         "knapsack-agreement",

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from smoothcheck.core.claims import SLIDES, Claim, Evidence, Trial, require
+from smoothcheck.core.claims import SLIDES, Claim, Evidence, Trial, few_fallbacks, require
 from smoothcheck.core.regression import magnitudes
-from smoothcheck.core.types import Instance
+from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.lasso import solver
 from smoothcheck.problems.lasso.contract import exact_objective
 from smoothcheck.problems.lasso.problem import PROBLEM
@@ -20,6 +20,12 @@ def _data(instance: Instance) -> tuple:
 
 def _loss_at_zero(instance: Instance) -> float:
     return float(np.mean(instance["y"] ** 2)) or 1.0
+
+
+def _sample(rng: Rng, rows: int, columns: int, offset: float = 0.0) -> tuple[Floats, Floats]:
+    """Gaussian columns, and the sum of the first 20 under noise. A common offset correlates them."""
+    X = rng.standard_normal((rows, columns)) + offset
+    return X, X[:, :20].sum(axis=1) + rng.standard_normal(rows)
 
 
 def _conditions_suffice(trial: Trial) -> None:
@@ -58,7 +64,7 @@ def _gap_is_sound(trial: Trial) -> Evidence:
 
     def covers_the_error(instance: Instance) -> None:
         X, y, lam = _data(instance)
-        rival = exact_objective(instance, solver.solve(X, y, lam, method="active-set").answer)
+        rival = exact_objective(instance, reference(X, y, lam).answer)
         for result in (
             solver.solve(X, y, lam, tol=0.1),
             *(solver.solve(X, y, lam, method="active-set", max_steps=steps) for steps in (0, 1, 3)),
@@ -68,15 +74,15 @@ def _gap_is_sound(trial: Trial) -> Evidence:
             require(error <= allowed, f"the gap is {result.gap:.3g}, but another h is {error:.3g} better")
             shares.append(error / allowed)
 
-    trial.for_all(PROBLEM.instances(size=(1, 10)), covers_the_error, quick=80)
+    trial.for_all(PROBLEM.instances(size=(1, 7)), covers_the_error, quick=70)
     return Evidence(f"error / gap up to {max(shares):.2f}", "1")
 
 
 def _methods_agree_on_large_data(trial: Trial) -> None:
     """Too large for the reference, and large enough for the working set to grow, in single precision."""
     for layout in (np.ascontiguousarray, np.asfortranarray) * trial.count(1):
-        X = layout(trial.rng.standard_normal((200, 500)))
-        y = X[:, :20].sum(axis=1) + trial.rng.standard_normal(len(X))
+        X, y = _sample(trial.rng, 200, 500)
+        X = layout(X)
         slow, quick = (solver.solve(X, y, 0.1, method=method).objective for method in solver.METHODS)
         require(abs(quick - slow) <= solver.TOL * np.mean(y**2), f"the two methods get {slow} and {quick}")
         trial.cases += 1
@@ -99,6 +105,20 @@ def _agreement(trial: Trial) -> Evidence:
     return Evidence(f"objectives within {max(errors):.1e}", f"{solver.TOL:g}")
 
 
+def _working_set_answers(trial: Trial) -> Evidence:
+    """The correlated columns need its Newton steps, and the wide ones need the set to grow."""
+    fallbacks = 0
+    for inputs, path, shape, quick in (
+        ("small data", "working-set", (40, 10), 40),
+        ("correlated columns", "working-set", (60, 30, 5.0), 20),
+        ("wide data", "working-set", (80, 200), 20),
+        ("large data", "working-set-float32", (400, 250), 12),
+    ):
+        runs = (solver.solve(*_sample(trial.rng, *shape), 0.1) for _ in range(trial.count(quick)))
+        fallbacks += trial.answered_by(path, runs, inputs)
+    return few_fallbacks(fallbacks)
+
+
 CLAIMS = [
     Claim(
         "D11",
@@ -110,6 +130,12 @@ CLAIMS = [
     ),
     Claim(
         "lasso-gap", "The reported duality gap covers the true error, even of a run cut short.", _gap_is_sound
+    ),
+    Claim(
+        "lasso-fast-paths",
+        "In 95% of runs on Gaussian data, the working set answers without the active-set method, and on "
+        "large data in single precision.",
+        _working_set_answers,
     ),
     Claim("lasso-agreement", "Both jitted methods reach the exact reference's objective.", _agreement),
 ]

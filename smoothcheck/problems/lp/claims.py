@@ -11,7 +11,7 @@ from smoothcheck.core.claims import LECTURE, Claim, Evidence, Trial, require
 from smoothcheck.core.exact import fractions
 from smoothcheck.core.types import Floats, Instance
 from smoothcheck.problems import perceptron
-from smoothcheck.problems.lp import constructions, halfspace
+from smoothcheck.problems.lp import constructions, fast_paths, halfspace
 from smoothcheck.problems.lp.certificates import flaw
 from smoothcheck.problems.lp.problem import PROBLEM
 from smoothcheck.problems.lp.reference import reference
@@ -90,7 +90,7 @@ def _reduction(trial: Trial) -> Evidence:
         require(
             (Z @ np.append(centre, 1)).min() / rho >= margin * (1 - 1e-9), "the margin is below its bound"
         )
-        search = halfspace.Search(perceptron.solve, 10**7)
+        search = halfspace.Search(10**7)
         x = search.interior_point(A, b, math.ceil(margin**-2) + 1)
         require(x is not None and (A @ x < b).all(), f"no interior point within {margin**-2:.0f} updates")
         share = max(share, search.steps * margin**2)
@@ -101,7 +101,7 @@ def _reduction(trial: Trial) -> Evidence:
     without = perceptron.solve(halfspace.homogenised(pair, apart)[:2], np.ones(2))
     require(without.status == "separated" and without.answer[-1] < 0, "the dummy's sign made no difference")
     for b in (apart, np.zeros(2)):
-        found = halfspace.Search(perceptron.solve, 10**4).interior_point(pair, b, 10**4)
+        found = halfspace.Search(10**4).interior_point(pair, b, 10**4)
         require(found is None, f"{found} is taken for an interior point of an empty interior")
         status = solve(pair, b, [1.0], method="perceptron", max_pivots=10**4).status
         require(status == "undecided", f"an empty interior ended as {status}")
@@ -140,9 +140,12 @@ def _float_limit(trial: Trial) -> Evidence:
 
 def _collapse(trial: Trial) -> Evidence:
     cube, samples = constructions.klee_minty_shadow(10), trial.count(200)
-    steps = np.array(
-        [_shadow(PROBLEM.noise["both"](cube, 1e-2, trial.rng) or cube).steps for _ in range(samples)]
-    )
+    steps = np.empty(samples)
+    for sample in range(samples):
+        noisy = PROBLEM.noise["both"](cube, 1e-2, trial.rng) or cube
+        found = _shadow(noisy)
+        _certified(*_data(noisy), found, 1e-9, "shadow")
+        steps[sample] = found.steps
     trial.at_most(int((steps >= 1023 / 4).sum()), samples, 0.5, "a quarter of 1023 pivots or more")
     return Evidence(f"median {np.median(steps):.0f} at sigma = 0.01", "1023 / 4")
 
@@ -168,7 +171,7 @@ def _phase_one(trial: Trial) -> Evidence:
 
 
 def _pivots(trial: Trial) -> Evidence:
-    pivots = 0
+    pivots = in_floats = 0
 
     def test(instance: Instance) -> None:
         nonlocal pivots
@@ -182,14 +185,17 @@ def _pivots(trial: Trial) -> Evidence:
     trial.for_all(PROBLEM.instances(size=(2, 8)), test, quick=15)
     for A, b, c in _programs(trial, ("gaussian", "off-centre", "degenerate", "polygon"), trial.count(100)):
         for rule in RULES:
-            if (trail := solve(A, b, c, method=rule, trail=1000).trail) is not None:
+            found = solve(A, b, c, method=rule, trail=1000)
+            _certified(A, b, c, found, 1e-9, rule)
+            if (trail := found.trail) is not None:
                 room = 1e-7 * (1 + np.abs(trail).max())
                 require((trail @ A.T <= b + room).all(), f"{rule} leaves the polyhedron: {_named(A, b, c)}")
                 require(
                     (np.diff(trail @ c) >= -room).all(), f"{rule} lowers the objective: {_named(A, b, c)}"
                 )
-                pivots += len(trail) - 1
-    return Evidence(f"{pivots} pivots")
+                in_floats += len(trail) - 1
+    require(in_floats, "no rule makes a pivot in floats")
+    return Evidence(f"{pivots + in_floats} pivots")
 
 
 def _shadow_path(trial: Trial) -> Evidence:
@@ -238,6 +244,8 @@ def _duality(trial: Trial) -> Evidence:
             require(abs(gap) <= 1e-6 * scale + 1e-200, f"the primal and dual optima differ by {gap}")
 
     trial.for_all(PROBLEM.instances(size=(1, 12)), test, quick=80)
+    for A, b, c in _programs(trial, ("polygon",), trial.count(5)):  # "Infeasible" twice would pass above.
+        _certified(A, b, c, solve(A, b, c), 1e-9, "dual")
     return Evidence("primal = dual optimum")
 
 
@@ -259,6 +267,7 @@ def _no_cycling(trial: Trial) -> Evidence:
         for rule in RULES:
             found = (solve if case % 15 else reference)(A, b, c, method=rule, seed=case, max_pivots=bases)
             require(found.status == "optimal", f"{rule} repeats a basis: {_named(A, b, c)}")
+            _certified(A, b, c, found, 1e-9, rule)
             most = max(most, found.steps)
     return Evidence(f"at most {most} pivots", f"{bases} bases")
 
@@ -277,11 +286,9 @@ def _agreement(trial: Trial) -> Evidence:
             same = same and (found.steps == truth.steps or method != chosen or method == "dual")
             if found.status != truth.status or not same:
                 raise AssertionError(f"{method}, seed {seed}: {found} against {truth}: {_named(A, b, c)}")
-    for solver in (solve, reference):
-        found = solver([[-1, 0], [0, -1], [2, 1], [1, 3]], [1, 1, 4, 7], [1, 1], method="perceptron")
-        require(
-            found.objective == 3, f"{solver.__name__}'s perceptron ends {found.status}, at {found.objective}"
-        )
+    roomy = [[-1, 0], [0, -1], [2, 1], [1, 3]], [1, 1, 4, 7], [1, 1]
+    found, truth = solve(*roomy, method="perceptron"), reference(*roomy)
+    require(found.objective == truth.objective, f"the perceptron ends {found.status}, at {found.objective}")
     return Evidence(f"{len(statuses)} statuses, same pivots")
 
 
@@ -327,6 +334,14 @@ CLAIMS = (
     Claim("lp-duality", "The dual has the same optimum, or the opposite status", _duality, "textbook"),
     Claim(
         "lp-no-cycling", "No rule cycles on the classic examples, in any row order", _no_cycling, "textbook"
+    ),
+    Claim(
+        "lp-fast-paths",
+        "In 95% of runs on ordinary programs, each simplex method answers in floats without exact "
+        "arithmetic, and dual proves an optimum or infeasibility at its first try",
+        fast_paths.floats_answer,
+        note="The programs are Gaussian ones of each status, and networks in whole numbers. On an unbounded "
+        "one, dual only finds a feasible vertex, and its second try finds the ray.",
     ),
     Claim(
         "lp-agreement",

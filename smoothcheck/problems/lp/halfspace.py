@@ -1,17 +1,14 @@
 """The lecture's route: optimisation -> strict feasibility -> a halfspace through the origin -> perceptron."""
 
-from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 
 from smoothcheck.core.exact import fractions
-from smoothcheck.core.types import Floats, Ints, Result
+from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.lp import exact
 from smoothcheck.problems.lp.certificates import flaw
 from smoothcheck.problems.lp.solution import PINNED, Solution, from_exact
-
-Perceptron = Callable[..., Result]
 
 _FIRST_UPDATES, _LATER_UPDATES = 200_000, 20_000
 _ROUNDS = 120
@@ -32,16 +29,18 @@ def _unit(rows: Floats) -> Floats:
 
 
 class Search:
-    """Runs a perceptron again and again within one budget of updates."""
+    """Runs the perceptron again and again within one budget of updates."""
 
-    def __init__(self, perceptron: Perceptron, budget: int) -> None:
-        self.perceptron, self.budget, self.steps = perceptron, budget, 0
+    def __init__(self, budget: int) -> None:
+        self.budget, self.steps = budget, 0
 
     def direction(self, Z: Floats, updates: int) -> Floats | None:
         """w with Z w > 0. None proves nothing, except that the margin is small."""
+        from smoothcheck.problems import perceptron
+
         if self.steps >= self.budget:
             return None
-        result = self.perceptron(Z, np.ones(len(Z)), max_updates=min(updates, self.budget - self.steps))
+        result = perceptron.solve(Z, np.ones(len(Z)), max_updates=min(updates, self.budget - self.steps))
         self.steps += result.steps
         return np.asarray(result.answer, dtype=np.float64) if result.status == "separated" else None
 
@@ -50,7 +49,7 @@ class Search:
         return None if w is None else w[:-1] / w[-1]
 
 
-def maximise(A: Floats, b: Floats, c: Floats, perceptron: Perceptron, budget: int) -> Solution:
+def maximise(A: Floats, b: Floats, c: Floats, budget: int) -> Solution:
     """Bisects on the objective, and stops when the vertex next to the best point is proved optimal.
 
     The perceptron only ever finds interior points, so it cannot show that there are none: an empty
@@ -59,7 +58,7 @@ def maximise(A: Floats, b: Floats, c: Floats, perceptron: Perceptron, budget: in
     empty = ~A.any(axis=1)
     if (absurd := empty & (b < 0)).any():
         return from_exact("infeasible", 0, multipliers=fractions(1.0 * absurd))
-    search, rows, sides = Search(perceptron, budget), A[~empty], b[~empty]
+    search, rows, sides = Search(budget), A[~empty], b[~empty]
     if (x := search.interior_point(rows, sides, _FIRST_UPDATES)) is None:
         return from_exact("undecided", search.steps)
     if not c.any():

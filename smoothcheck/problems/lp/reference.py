@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 from smoothcheck.core.exact import fractions
 from smoothcheck.core.inputs import as_count
 from smoothcheck.core.types import Status
-from smoothcheck.problems.lp import halfspace
 from smoothcheck.problems.lp.solution import (
     MAX_PIVOTS,
     PINNED,
@@ -169,13 +168,13 @@ def reference(
     max_pivots: int = MAX_PIVOTS,
     trail: int = 0,
 ) -> Solution:
-    """As `solve`, in fractions throughout. The certificate and the trail stay in fractions."""
+    """As `solve`, in fractions throughout. The certificate and the trail stay in fractions.
+
+    `perceptron` promises no order of steps, so here it takes those of `dual`, and always decides.
+    """
     A, b, c = checked(A, b, c, method)
     start, budget = checked_start(start, len(c), method), as_count("max_pivots", max_pivots)
-    if method == "perceptron":
-        from smoothcheck.problems import perceptron
-
-        return halfspace.maximise(A, b, c, perceptron.reference, budget)
+    method = "dual" if method == "perceptron" else method
     simplex = Simplex(fractions(A), fractions(b), fractions(lots(as_count("seed", seed), len(b))), budget)
     costs, u = fractions(c), None
     simplex.choose_rows()

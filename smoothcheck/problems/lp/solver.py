@@ -45,9 +45,7 @@ def solve(
     if method == "dual":
         solution, proved = _propose_by_dual(A, b, c, max_pivots)
     elif method == "perceptron":
-        from smoothcheck.problems import perceptron
-
-        solution = _in_floats(halfspace.maximise(A, b, c, perceptron.solve, max_pivots))
+        solution = _in_floats(halfspace.maximise(A, b, c, max_pivots))
         solution.path = method
         return solution
     else:

@@ -22,6 +22,10 @@ class Run(Result):
 
     updates: Ints
     """With `trace=True`, the row of each update; otherwise empty."""
+    rechecks: int = 0
+    """Under `cyclic` and `first`, how often the quick scan suspected a row that was right."""
+    exact_signs: int = 0
+    """How many signs floats could not decide. The first, at w = 0, is one."""
 
 
 def checked(X: Any, y: Any, rule: str, max_updates: int) -> tuple[Floats, Floats, int]:

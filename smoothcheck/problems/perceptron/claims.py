@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smoothcheck.core import exact
-from smoothcheck.core.claims import LECTURE, Claim, Evidence, Trial, require
+from smoothcheck.core.claims import FALLBACKS, LECTURE, Claim, Evidence, Trial, require
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.perceptron import bounds
 from smoothcheck.problems.perceptron.call import RULES, Run
@@ -21,12 +21,21 @@ from smoothcheck.problems.perceptron.problem import PROBLEM
 from smoothcheck.problems.perceptron.reference import reference
 
 _SLACK = 1 + 1e-9
+_ROUNDING = 1e-12
+"""More than each update can add to the float error of an activation, on rows of length up to 3."""
 _FOLLOWED = 3000
 """The updates of one run that are followed step by step."""
 
 
 def _on_signed(Z: Floats, rule: str = "cyclic", max_updates: int = 10**6, trace: bool = False) -> Run:
     return solve(Z, np.ones(len(Z)), rule=rule, max_updates=max_updates, trace=trace)
+
+
+def _updates(Z: Floats, run: Run, cap: int) -> int:
+    """The updates of a run that must have gone to its end or its cap: any bound holds for one that quits."""
+    ended = run.steps > 0 and (Z @ run.answer).min() > -_ROUNDING * run.steps
+    require(ended or run.steps == cap, f"a run stops after {run.steps} updates, with rows wrong")
+    return run.steps
 
 
 def _convergence(Z: Floats, separator: Floats) -> float:
@@ -44,7 +53,7 @@ def _convergence(Z: Floats, separator: Floats) -> float:
         )
         require(run.steps <= most * _SLACK, f"{rule}: {run.steps} updates, above the bound of {most:.6g}")
         require(run.status == "separated" or run.steps == _FOLLOWED, f"{rule}: stops early")
-        used = max(used, run.steps / most)
+        used = max(used, _updates(Z, run, _FOLLOWED) / most)
     return used
 
 
@@ -132,7 +141,7 @@ def _margin_tail(trial: Trial) -> Evidence:
 def _smoothed_runs(trial: Trial, n: int, d: int, sigma: float, cap: int) -> tuple[Floats, Floats]:
     """The updates, counted up to a cap, and the ascending margins of perturbed worst centres."""
     rows, margins = _noisy_copies(_on_hyperplane(n, d), sigma, trial.count(4000), trial.rng)
-    steps = [_on_signed(Z, RULES[i % len(RULES)], cap).steps for i, Z in enumerate(rows)]
+    steps = [_updates(Z, _on_signed(Z, RULES[i % len(RULES)], cap), cap) for i, Z in enumerate(rows)]
     return np.array(steps), np.sort(margins, axis=1)
 
 
@@ -159,7 +168,7 @@ def _collapse(trial: Trial) -> Evidence:
     centre = exponential(trial.rng, 10)
     worst = _on_signed(signed_rows(centre)).steps
     rows, _ = _noisy_copies(centre, 0.1, trial.count(200), trial.rng)
-    steps = np.array([_on_signed(Z, max_updates=worst // 100).steps for Z in rows])
+    steps = np.array([_updates(Z, _on_signed(Z, max_updates=worst // 100), worst // 100) for Z in rows])
     trial.at_most(int((steps >= worst // 100).sum()), len(steps), 0.5, f"{worst // 100} updates or more")
     return Evidence(f"median {np.median(steps):.0f}, from {worst:,}", f"below {worst // 100:,}")
 
@@ -197,6 +206,27 @@ def _agreement(trial: Trial) -> Evidence:
         trial.cases += 1
     _agree_on_sketch(trial.rng)
     return Evidence("identical updates, 3 rules")
+
+
+def _needed_a_fallback(run: Run) -> bool:
+    """Beyond the start, where w = 0 leaves every sign in doubt."""
+    return run.rechecks > 0 or run.exact_signs > 1
+
+
+def _fast_paths(trial: Trial) -> Evidence:
+    rng, samples, fallbacks = trial.rng, trial.count(60), 0
+    for rule in RULES:
+        runs = [_on_signed(rng.standard_normal((20, 5)), rule, 50) for _ in range(samples)]
+        fallbacks += (hits := sum(map(_needed_a_fallback, runs)))
+        trial.at_most(hits, samples, FALLBACKS, f"under {rule}, floats leave a sign in doubt")
+    # After one update w is the first row, and each other row is in doubt independently.
+    rows = rng.standard_normal((32_000, 64))
+    run = _on_signed(rows, max_updates=1)
+    require(run.path == "sketch", "a large matrix is scanned without its sketch")
+    trial.at_most(run.rechecks, len(rows), FALLBACKS, "the sketch fails to clear a row")
+    return Evidence(
+        f"fallbacks: {fallbacks}; rows that the sketch left in doubt: {run.rechecks}", f"{FALLBACKS:.0%}"
+    )
 
 
 CLAIMS = (
@@ -259,6 +289,12 @@ CLAIMS = (
         f"{LECTURE}, section 4.4",
         note="The planted 1/gamma^2 has tail index 1/2, but T itself has index at least 1. "
         "Whether its mean is infinite is open.",
+    ),
+    Claim(
+        "perceptron-fast-paths",
+        "On Gaussian rows, the quick scan decides every sign after the first in 95% of runs, and a large "
+        "matrix's 16-bit sketch leaves at most 5% of the rows in doubt.",
+        _fast_paths,
     ),
     Claim("perceptron-agreement", "The reference and the jitted solver make identical updates.", _agreement),
 )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from smoothcheck.core.jit import inner, kernel, poll
-from smoothcheck.core.types import Floats, Ints
+from smoothcheck.core.types import Floats, Ints, Status
 from smoothcheck.problems.perceptron.call import MAX_UPDATES, Run, checked, checked_reach
 from smoothcheck.problems.perceptron.scan import (
     SKETCH_BLUR,
@@ -42,10 +42,10 @@ def _update(w: Floats, X: Floats, row: int, sign: float) -> None:
 @kernel
 def _in_order(
     X: Floats, y: Floats, w: Floats, digits: Ints, cap: int, trace: Ints, view: _View, restart: bool
-) -> tuple[int, int]:
-    """The rules `cyclic` and, with `restart`, `first`. Returns the updates and the mistakes left."""
+) -> tuple[int, int, int]:
+    """The rules `cyclic` and, with `restart`, `first`. Returns the updates, mistakes left and rechecks."""
     n, (rows, reach, blur) = len(y), view
-    steps = mistakes = row = 0
+    steps = mistakes = rechecks = row = 0
     unchecked, error = n, UNDERFLOW
     while unchecked:
         poll()
@@ -54,6 +54,7 @@ def _in_order(
         unchecked -= min(suspect + 1, stop) - row
         row = suspect + 1 if suspect + 1 < n else 0
         if suspect == stop or is_positive(digits, X, suspect, y[suspect], w):
+            rechecks += suspect < stop
             continue
         if steps == cap:
             mistakes += 1
@@ -65,7 +66,7 @@ def _in_order(
         steps, unchecked = steps + 1, n
         if restart:
             row = 0
-    return steps, mistakes
+    return steps, mistakes, rechecks
 
 
 @inner
@@ -117,13 +118,14 @@ def _view(X: Floats, rule: str) -> _View:
 
 
 def _run(X: Floats, y: Floats, rule: str, cap: int, trace: Ints) -> Run:
-    w, digits, view = np.zeros(X.shape[1]), np.zeros(DIGITS, dtype=np.int64), _view(X, rule)
+    w, digits, view = np.zeros(X.shape[1]), np.zeros(DIGITS + 1, dtype=np.int64), _view(X, rule)
     if rule == "worst":
-        steps, mistakes = _worst_first(X, y, w, digits, cap, trace, view[1])
+        (steps, mistakes), rechecks = _worst_first(X, y, w, digits, cap, trace, view[1]), 0
     else:
-        steps, mistakes = _in_order(X, y, w, digits, cap, trace, view, rule == "first")
+        steps, mistakes, rechecks = _in_order(X, y, w, digits, cap, trace, view, rule == "first")
     path = "direct" if view[0] is X else "sketch"
-    return Run(w, "undecided" if mistakes else "separated", mistakes, steps, trace, path=path)
+    status: Status = "undecided" if mistakes else "separated"
+    return Run(w, status, mistakes, steps, trace, rechecks, int(digits[DIGITS]), path=path)
 
 
 def solve(

@@ -12,6 +12,7 @@ from smoothcheck.core.jit import inner
 from smoothcheck.core.types import Floats, Ints
 
 DIGITS = 140
+"""An accumulator has one more entry than this, which counts the signs taken from it."""
 _OFFSET = 2 * 1074
 """Makes the position of the lowest bit of any product non-negative."""
 _DIGIT = 2**32 - 1
@@ -55,6 +56,7 @@ def add_activation(digits: Ints, X: Floats, row: int, sign: float, w: Floats) ->
 def take_sign(digits: Ints) -> int:
     """The sign of the sum so far, which is then reset to zero."""
     carry = remainder = np.int64(0)
+    digits[DIGITS] += 1
     for at in range(DIGITS):
         carry += digits[at]
         digits[at] = 0

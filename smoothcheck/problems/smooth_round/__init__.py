@@ -2,10 +2,10 @@
 
 from smoothcheck.problems.smooth_round.adaptive import certify
 from smoothcheck.problems.smooth_round.equational import equations
-from smoothcheck.problems.smooth_round.pipeline import solve
+from smoothcheck.problems.smooth_round.pipeline import reference, solve
 from smoothcheck.problems.smooth_round.problem import PROBLEM
 from smoothcheck.problems.smooth_round.program import Certificate, Program, Solution, Truncated, make_program
-from smoothcheck.problems.smooth_round.reference import enumerate_grid, reference
+from smoothcheck.problems.smooth_round.reference import enumerate_grid
 
 instances = PROBLEM.instances
 

@@ -7,10 +7,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from smoothcheck.core.claims import SLIDES, Claim, Evidence, Trial, require
+from smoothcheck.core.claims import FALLBACKS, SLIDES, Claim, Evidence, Trial, require
 from smoothcheck.core.designs import between
 from smoothcheck.core.types import Instance, Rng
-from smoothcheck.problems import best_subset, ilp
+from smoothcheck.problems import best_subset, ilp, lasso
 from smoothcheck.problems.smooth_round import (
     adaptive,
     contract,
@@ -23,7 +23,7 @@ from smoothcheck.problems.smooth_round.error_bounds import RNGS
 from smoothcheck.problems.smooth_round.families import planted
 from smoothcheck.problems.smooth_round.problem import PROBLEM
 from smoothcheck.problems.smooth_round.program import Program, Solution, make_program
-from smoothcheck.problems.smooth_round.reference import enumerate_grid, reference
+from smoothcheck.problems.smooth_round.reference import enumerate_grid
 
 
 def _small_program(rng: Rng, most_columns: int = 4, most_rows: int = 6) -> Program:
@@ -65,11 +65,37 @@ def _agreement(trial: Trial) -> Evidence:
 
     def on_a_sample(rng: Rng) -> None:
         X, y, _ = planted(rng, between(rng, 2, 8), 4, 2, 0.25)
-        _require_same(pipeline.solve(X, y, 2, k=1, noise=0.1), reference(X, y, 2, k=1, noise=0.1))
+        ours = pipeline.solve(X, y, 2, k=1, noise=0.1)
+        _require_same(ours, enumerate_grid(ours.program))
+
+    def on_the_box(rng: Rng) -> None:
+        """Both searches are given one program. Each end of its box is 2 to 3 half-steps from the seed."""
+        X, y, _ = planted(rng, 24, 4, 2, 0.25)
+        program, centre = pipeline.solve(X, y, 2, k=1, lam=0.1).program, lasso.reference(X, y, 0.1).answer
+        reaches = np.array([2 * centre - program.low, program.high - 2 * centre])
+        require(
+            (np.abs(reaches - 2.5) < 0.6).all(), "the box is not the radius round the exact LASSO's answer"
+        )
 
     trial.for_all(PROBLEM.instances(size=(1, 6)), on_a_program, 50)
     trial.for_all(RNGS, on_a_sample, 10)
+    trial.for_all(RNGS, on_the_box, 5)
     return Evidence("same winner and gap")
+
+
+def _fast_paths(trial: Trial) -> Evidence:
+    """Without its relaxations the search is still right, by trying nearly every point."""
+    samples, most = trial.count(30), 2000
+    drawn = (planted(trial.rng, 24, 8, 3, 0.25) for _ in range(samples))
+    runs = [pipeline.solve(X, y, 3, max_steps=most) for X, y, _ in drawn]
+    fallbacks = trial.answered_by("first-bits", runs, "planted samples")
+    slow = sum(run.status != "optimal" or not run.H.any() for run in runs)
+    trial.at_most(slow, samples, FALLBACKS, f"no certified fit within {most} steps")
+    trial.cases -= samples  # Both tests saw the same samples.
+    steps = np.median([run.steps for run in runs])
+    return Evidence(
+        f"median {steps:.0f} steps; fallbacks: {fallbacks}", f"{most} steps; {FALLBACKS:.0%} of runs"
+    )
 
 
 def _round_is_the_milp(trial: Trial) -> Evidence:
@@ -147,7 +173,7 @@ def _tilt_isolates(trial: Trial) -> Evidence:
     trial.for_all(RNGS, extra_loss, 20)
     freed = adaptive.certify(smoothing.smoothed(_plateau(), 0.1, tau, trial.rng))
     require(freed.status == "optimal", "the tilt left D4's witness tied")
-    return Evidence(f"P = {hits / samples:.3f}", f"{bound:.3f}")
+    return Evidence(f"P = {hits / samples:.3f} +- {math.sqrt(bound / samples):.3f}", f"{bound:.3f}")
 
 
 def _square_round(rng: Rng, side: int) -> equational.Equations:
@@ -300,6 +326,12 @@ CLAIMS = [
         _dynamic_program,
         f"{SLIDES}, step 4",
         note="Its tables grow exponentially with the width, so by D6 it reaches only tiny programs.",
+    ),
+    Claim(
+        "smooth-round-fast-paths",
+        "In 95% of runs on planted samples with 8 columns, the first truncation of the first draw answers; "
+        "in 95%, the certificate takes at most 2000 steps",
+        _fast_paths,
     ),
     Claim(
         "smooth-round-agreement",

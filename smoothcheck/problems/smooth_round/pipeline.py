@@ -6,6 +6,7 @@ from typing import Any
 from smoothcheck.core.inputs import as_count
 from smoothcheck.problems.smooth_round.adaptive import certify, step_limit
 from smoothcheck.problems.smooth_round.program import Solution
+from smoothcheck.problems.smooth_round.reference import enumerate_grid
 from smoothcheck.problems.smooth_round.smoothing import draws
 
 
@@ -53,3 +54,28 @@ def solve(
     if best is not tried[0]:
         best.path = "redrawn"
     return best
+
+
+def reference(
+    X: Any,
+    y: Any,
+    s: int,
+    *,
+    k: int = 3,
+    radius: float = 1.0,
+    noise: float | None = None,
+    seed: int = 0,
+    tilt: float | None = None,
+    lam: float | None = None,
+    centre: Any = None,
+) -> Solution:
+    """The first program that `solve` draws from the same arguments, solved by enumeration.
+
+    The program is the input that both searches must be given, so `draws` is the same for both.
+    """
+    plain, programs = draws(
+        X, y, s, k=k, radius=radius, noise=noise, tilt=tilt, lam=lam, centre=centre, seed=seed
+    )
+    solution = enumerate_grid(next(programs))
+    solution.objective = plain.loss(solution.h)
+    return solution

@@ -5,14 +5,12 @@ import itertools
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from smoothcheck.core import exact
 from smoothcheck.core.errors import InputError
 from smoothcheck.problems.smooth_round.program import Certificate, Program, Solution
-from smoothcheck.problems.smooth_round.smoothing import draws
 
 MAX_WORK = 20_000_000
 """The most grid points times rows."""
@@ -44,25 +42,3 @@ def enumerate_grid(program: Program) -> Solution:
         certificate = Certificate(np.array(others[0][1]), others[0][0] - value, Fraction(0))
     loss = program.loss(program.coefficients(np.array(H)))
     return Solution(np.array(H), certificate.status, loss, program.points, program, None, certificate)
-
-
-def reference(
-    X: Any,
-    y: Any,
-    s: int,
-    *,
-    k: int = 3,
-    radius: float = 1.0,
-    noise: float | None = None,
-    seed: int = 0,
-    tilt: float | None = None,
-    lam: float | None = None,
-    centre: Any = None,
-) -> Solution:
-    """The first program that `solve` draws from the same arguments, solved by enumeration."""
-    plain, programs = draws(
-        X, y, s, k=k, radius=radius, noise=noise, tilt=tilt, lam=lam, centre=centre, seed=seed
-    )
-    solution = enumerate_grid(next(programs))
-    solution.objective = plain.loss(solution.h)
-    return solution

@@ -1,7 +1,16 @@
 """Compares sums of distances in Python's integers: the last resort of the kernels and the contract."""
 
+import threading
 from collections.abc import Sequence
 from math import isqrt
+
+
+class _Asked(threading.local):
+    times = 0
+
+
+ASKED = _Asked()
+"""How often kernels on this thread have fallen back on `packed_length_sign`."""
 
 
 def length_sign(ends: Sequence[float], euclidean: bool) -> int:
@@ -18,6 +27,7 @@ def length_sign(ends: Sequence[float], euclidean: bool) -> int:
 
 def packed_length_sign(packed: bytes) -> int:
     """`length_sign` as a kernel calls it: float64 values, of which the last says whether it is Euclidean."""
+    ASKED.times += 1
     *ends, euclidean = memoryview(packed).cast("d")
     return length_sign(ends, bool(euclidean))
 

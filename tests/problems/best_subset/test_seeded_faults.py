@@ -2,7 +2,7 @@ import numpy as np
 
 from smoothcheck.problems.best_subset import PROBLEM, thresholding
 from smoothcheck.problems.best_subset.jitted import deviations, squares
-from tests.support import seeded_fault_tests
+from tests.support import seeded_fault_tests, wrapped
 
 
 def thresholds_correlations(monkeypatch):
@@ -29,9 +29,27 @@ def hidden_ridge(monkeypatch):
     monkeypatch.setattr(squares, "new_tree", new_tree)
 
 
+def never_prunes(module):
+    """The loss to beat is forgotten after every step. The incumbent is kept, so answers stay right."""
+
+    def advance(real, search, effort):
+        search.best[0] = 1e300
+        return real(search, 1)
+
+    return wrapped(module.Search, "advance", advance)
+
+
+def searches_nothing(monkeypatch):
+    for module in (squares, deviations):
+        monkeypatch.setattr(
+            module.Search, "advance", lambda search, effort: setattr(search, "depth", -1) or 0
+        )
+
+
 FAULTS = {
     "D9": thresholds_correlations,
-    "best-subset-bounds": forgets_the_open_ancestors,
+    "best-subset-bounds": [forgets_the_open_ancestors, searches_nothing],
+    "best-subset-fast-paths": [never_prunes(squares), never_prunes(deviations), searches_nothing],
     "best-subset-agreement": hidden_ridge,
 }
 TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

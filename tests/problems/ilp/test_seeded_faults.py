@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from smoothcheck.problems.ilp import PROBLEM, jitted, solver, widths
-from tests.support import seeded_fault_tests
+from smoothcheck.problems.ilp import PROBLEM, heuristics, jitted, solver, widths
+from smoothcheck.problems.ilp.tree import Tree
+from tests.support import replaced, seeded_fault_tests
 
 
 def exclusive_bounds(monkeypatch):
@@ -23,7 +24,16 @@ def ranks_modulo_two(monkeypatch):
 
 
 FAULTS = {
-    "D7": [exclusive_bounds, no_span_test],
+    "D7": [
+        exclusive_bounds,
+        no_span_test,
+        replaced(heuristics, "_eliminate_rows", lambda matrix: Tree.path(np.arange(matrix.shape[1]))),
+    ],
+    "ilp-fast-paths": [
+        replaced(solver, "_FIRST_BUDGET", 1),
+        replaced(heuristics, "guesses", lambda *_: ()),
+        replaced(heuristics, "_GREEDY_WORK", 0),
+    ],
     "ilp-agreement": no_span_test,
     "ilp-branchwidth": ranks_modulo_two,
 }

@@ -3,7 +3,7 @@
 import numpy as np
 
 from smoothcheck.problems.knapsack import PROBLEM, jitted, moves, solver
-from tests.support import seeded_fault_tests
+from tests.support import replaced, seeded_fault_tests, wrapped
 
 
 def rounded_profits(places):
@@ -30,11 +30,24 @@ def trusting_certificate(monkeypatch):
     monkeypatch.setattr(solver, "_certified", lambda *arguments: (certified(*arguments)[0], True))
 
 
+def packs_nothing(monkeypatch):
+    monkeypatch.setattr(jitted, "search", lambda profits, *_: (np.zeros(len(profits), np.int64), True, 0, 1))
+    monkeypatch.setattr(jitted, "table", lambda levels, *_: 0 * levels)
+
+
+def core_drops_its_bounds(search, *given):
+    return search(*given[:-2], False, given[-1])
+
+
 FAULTS = {
-    "E1": faint_noise,
+    "E1": [faint_noise, packs_nothing],
     "E2": rounded_profits(3),
     "E3": rounded_profits(0),
-    "knapsack-rounding": trusting_certificate,
+    "knapsack-rounding": [trusting_certificate, packs_nothing],
+    "knapsack-fast-paths": [
+        wrapped(jitted, "search", core_drops_its_bounds),
+        replaced(solver, "table_cells", lambda items: 0),
+    ],
     "knapsack-agreement": rounded_profits(6),
 }
 TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

@@ -1,5 +1,8 @@
-from smoothcheck.problems.lasso import PROBLEM, jitted, working_set
-from tests.support import seeded_fault_tests
+import numpy as np
+
+from smoothcheck.problems.lasso import PROBLEM, jitted, solver, working_set
+from smoothcheck.problems.lasso.inputs import LassoResult
+from tests.support import replaced, seeded_fault_tests, wrapped
 
 
 def doubled_penalty(monkeypatch):
@@ -19,5 +22,23 @@ def loose_stop(monkeypatch):
     monkeypatch.setattr(working_set, "solve", lambda *arguments: real(*arguments[:-1], 1e-2))
 
 
-FAULTS = {"D11": doubled_penalty, "lasso-gap": infeasible_dual_point, "lasso-agreement": loose_stop}
+def single_precision_gives_up(attempt, work, *rest):
+    return None if work.precision is np.float32 else attempt(work, *rest)
+
+
+def calls_zero_optimal(X, y, *_, **__):
+    return LassoResult(np.zeros(X.shape[1]), "optimal", float(np.mean(y**2)), 0, 0.0)
+
+
+FAULTS = {
+    "D11": doubled_penalty,
+    "lasso-gap": [infeasible_dual_point, replaced(solver, "solve", calls_zero_optimal)],
+    "lasso-fast-paths": [
+        replaced(working_set, "solve", lambda *_: None),
+        wrapped(working_set, "_attempt", single_precision_gives_up),
+        replaced(working_set._WorkingSet, "_newton_move", lambda work, slope: 0 * work.h),
+        replaced(working_set, "_MOST_ROUNDS", 1),
+    ],
+    "lasso-agreement": loose_stop,
+}
 TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

@@ -2,7 +2,19 @@
 
 import numpy as np
 
-from smoothcheck.problems.lp import PROBLEM, constructions, families, halfspace, jitted, phases, solver
+from smoothcheck.problems.lp import (
+    PROBLEM,
+    constructions,
+    dual,
+    families,
+    halfspace,
+    jitted,
+    phases,
+    proof,
+    solver,
+)
+from smoothcheck.problems.lp.algebra import LOST
+from smoothcheck.problems.lp.solution import PINNED, Solution
 from tests.support import seeded_fault_tests, wrapped
 
 
@@ -36,17 +48,46 @@ def trusts_the_floats(examined, *arguments):
     return examined(*arguments)[0], True
 
 
+def dual_gives_up(run, A, b, c, limit, members, edges):
+    members.fill(PINNED)
+    return LOST, -1, 0
+
+
+def rule_gives_up(rule):
+    return wrapped(jitted, "walk", lambda walk, *given: (LOST, -1, 0) if given[6] == rule else walk(*given))
+
+
+def makes_no_pivot(propose, A, b, c, *_):
+    return Solution(0 * c, "optimal", 0.0, 0, 0 * c, 0 * b), True
+
+
+def always_infeasible(propose, A, b, *_):
+    return Solution("infeasible", "infeasible", None, 0, multipliers=0 * b), True
+
+
+IDLE = wrapped(solver, "propose", makes_no_pivot)
 FAULTS = {
     "B8": wrapped(halfspace, "homogenised", lambda rows, A, b: rows(A, b)[:-1]),
     "C1": wrapped(constructions, "shadow_direction", lambda direction, d: -direction(d)),
     "C2": wrapped(jitted, "walk", single_precision_start),
-    "C3": noise_on_b_alone,
+    "C3": [noise_on_b_alone, IDLE],
     "C5": wrapped(phases, "_phase_one", lambda *_: None),
-    "C6": wrapped(jitted, "walk", overlooks_the_last_row),
+    "C6": [wrapped(jitted, "walk", overlooks_the_last_row), IDLE],
     "C7": with_rule(jitted.STEEPEST, jitted.DANTZIG),
     "lp-shadow-path": with_rule(jitted.DANTZIG, jitted.SHADOW),
-    "lp-duality": wrapped(solver, "_examined", trusts_the_floats),
-    "lp-no-cycling": wrapped(jitted, "walk", no_perturbation_of_ties),
+    "lp-duality": [
+        wrapped(solver, "_examined", trusts_the_floats),
+        wrapped(solver, "_propose_by_dual", always_infeasible),
+    ],
+    "lp-no-cycling": [wrapped(jitted, "walk", no_perturbation_of_ties), IDLE],
+    "lp-fast-paths": [
+        wrapped(dual, "run", dual_gives_up),
+        *map(rule_gives_up, (jitted.SHADOW, jitted.DANTZIG, jitted.BLAND, jitted.STEEPEST)),
+        wrapped(phases, "_phase_one", lambda _, program, state, *rest: setattr(state, "ending", LOST)),
+        wrapped(phases, "polished", lambda _, A, b, c, limit, state: state),
+        wrapped(proof, "prove", lambda prove, *given: (False, prove(*given)[1])),
+        wrapped(solver, "flaw", lambda *_: "nothing holds within tol"),
+    ],
     "lp-agreement": with_rule(jitted.DANTZIG, jitted.STEEPEST),
 }
 TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

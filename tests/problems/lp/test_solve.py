@@ -95,7 +95,6 @@ def test_a_tolerance_forgives_rounded_decimals_only():
     assert lp.solve(rows, [0.1, 0.7, -0.8 - 1e-7], [1, 1], tol=1e-9).status == "infeasible"
 
 
-@pytest.mark.parametrize("solve", [lp.solve, lp.reference])
 @pytest.mark.parametrize(
     ("rows", "sides", "costs", "status"),
     [
@@ -107,12 +106,15 @@ def test_a_tolerance_forgives_rounded_decimals_only():
         ([[1], [-1]], [-1, -1], [1], "undecided"),
     ],
 )
-def test_the_perceptron_route(solve, rows, sides, costs, status):
-    found = solve(
+def test_the_perceptron_route(rows, sides, costs, status):
+    found = lp.solve(
         rows, sides, costs, method="perceptron", max_pivots=2000 if status == "undecided" else 10**6
     )
     assert found.status == status
     assert (lp.flaw(rows, sides, costs, found) is None) == (status != "undecided")
+    truth = lp.reference(rows, sides, costs, method="perceptron")
+    assert lp.flaw(rows, sides, costs, truth, tol=0) is None
+    assert status in (truth.status, "undecided")
 
 
 @pytest.mark.parametrize("solve", [lp.solve, lp.reference])

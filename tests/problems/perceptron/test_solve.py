@@ -60,7 +60,7 @@ def test_a_power_of_two_changes_no_update(scale, rule):
 
 def test_the_long_accumulator_agrees_with_fractions_at_any_magnitude():
     draw = random.Random(0)
-    digits = np.zeros(signs.DIGITS, dtype=np.int64)
+    digits = np.zeros(signs.DIGITS + 1, dtype=np.int64)
     for _ in range(200):
         a, b, c, d = (draw.uniform(-1, 1) * 2.0 ** draw.randint(-1074, 1023) for _ in range(4))
         x, w = [a, c, -a, c], [b, d, b, draw.choice([-d, 0.0, -np.nextafter(d, 0)])]

@@ -5,7 +5,15 @@ import dataclasses
 import numpy as np
 
 from smoothcheck.problems import ilp
-from smoothcheck.problems.smooth_round import PROBLEM, Certificate, Program, equational, jitted, smoothing
+from smoothcheck.problems.smooth_round import (
+    PROBLEM,
+    Certificate,
+    Program,
+    adaptive,
+    equational,
+    jitted,
+    smoothing,
+)
 from tests.support import replaced, seeded_fault_tests, wrapped
 
 
@@ -52,6 +60,16 @@ def wrong_sense(equations, truncated):
     return equations._replace(c=-equations.c)
 
 
+def relaxation_gives_up(search, *given):
+    """Within so wide a tolerance, the first basis passes for an optimum."""
+    return search(*given[:-2], 1e300, given[-1])
+
+
+def searches_nothing(search, truncated, *_):
+    zero = np.zeros_like(truncated.tilt)
+    return jitted.Podium([zero], [truncated.cost(zero)], 0, True)
+
+
 FAULTS = {
     "D1": after(Program, "model", scaled_like_the_slides),
     "D2": after(smoothing, "box", lambda box, centre, radius, k: (box[0] >> k, box[1] >> k)),
@@ -65,6 +83,14 @@ FAULTS = {
     "D6": after(ilp, "branchwidth", lambda width, A: min(width, 3)),
     "D8": after(Program, "coefficients", lambda h, program, H: h / 2),
     "round-by-branch-decomposition": after(equational, "equations", wrong_sense),
-    "smooth-round-agreement": after(jitted, "search", runner_up_on_another_support),
+    "smooth-round-agreement": [
+        after(jitted, "search", runner_up_on_another_support),
+        after(smoothing, "lasso_seed", lambda centre, *_: 0 * centre),
+    ],
+    "smooth-round-fast-paths": [
+        replaced(adaptive, "_FIRST_ERROR", 1.0),
+        wrapped(jitted, "_search", relaxation_gives_up),
+        wrapped(jitted, "search", searches_nothing),
+    ],
 }
 TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

@@ -72,18 +72,32 @@ def best_runs_first(patch):
     patch.setattr(jitted.sweeps, "best", sweeps.first)
 
 
+def makes_no_swap(patch):
+    search = nearby.search
+    patch.setattr(nearby, "search", lambda *given: search(*given[:-1], False))
+    for rule in "first", "best":
+        patch.setattr(sweeps, rule, lambda *_: 0)
+
+
+def the_test_along_a_line_gives_up(patch):
+    """It declines coordinates this small. Scaling by a power of two changes no sign."""
+    first = sweeps.first
+    patch.setattr(sweeps, "first", lambda data, *rest: first(data * 2.0**-200, *rest))
+
+
 FAULTS = {
     "A1": gain_joins_the_wrong_ends,
     "A2": float_verdict(lambda delta: delta > 0),
     "A3": noise_too_narrow,
-    "A4": first_takes_ties,
+    "A4": [first_takes_ties, makes_no_swap],
     "A5": float_verdict(lambda delta: delta <= 0),
     "A6": float_verdict(lambda delta: delta < 0),
     "A7": float_verdict(lambda delta: delta < -1e-12),
     "A8": script_forgets_a_reset,
     "A9": length_omits_the_closing_edge,
-    "A10": first_takes_ties,
-    "two-opt-descent": first_takes_ties,
+    "A10": [first_takes_ties, makes_no_swap],
+    "two-opt-descent": [first_takes_ties, makes_no_swap],
+    "two-opt-fast-paths": [the_test_along_a_line_gives_up, makes_no_swap],
     "two-opt-local-optimum": nearby_on_a_coarse_grid,
     "two-opt-agreement": best_runs_first,
 }

@@ -34,8 +34,9 @@ CLAIMS = (
         "the least gain used are at most the fall in length, which is at most 2n",
         runs.smoothed_steps,
         f"{LECTURE}, Theorem 3.1",
-        note="phi is 1/sigma in the lecture, whose sigma is an area. The bound on the mean is very loose: "
-        "the test's power lies in the inequality for each run, and in A3.",
+        note="phi is 1/sigma in the lecture, whose sigma is an area. The bound on the mean is billions "
+        "of swaps where runs make dozens, so the verdict is vacuous. The test fails if a run breaks its own "
+        "inequality or stops short of a 2-optimum. A3 is the step of the proof that samples can test.",
     ),
     Claim(
         "A5",
@@ -92,6 +93,12 @@ CLAIMS = (
         "Every rule ends at a tour that no swap improves, in exact arithmetic",
         runs.local_optimality,
         f"{LECTURE}, section 3.1",
+    ),
+    Claim(
+        "two-opt-fast-paths",
+        "Under first and nearby, floats settle every tie without Python's integers in 95% of runs: in l1, "
+        "on repeated points and along a line",
+        runs.floats_settle_ties,
     ),
     Claim(
         "two-opt-agreement",

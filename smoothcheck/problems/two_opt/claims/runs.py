@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from smoothcheck.core.claims import Evidence, Trial, require
+from smoothcheck.core.claims import Evidence, Trial, few_fallbacks, require
 from smoothcheck.core.types import Instance, Ints
 from smoothcheck.problems.two_opt import gadgets, jitted, metrics, square
 from smoothcheck.problems.two_opt.claims.chances import swaps_of
@@ -49,6 +49,7 @@ def _make_swap(tour: list[int], u: int, v: int, x: int, y: int) -> None:
 
 
 def smoothed_steps(trial: Trial) -> Evidence:
+    """Tests the inequality for each run. The bound on the mean is billions of swaps: no run can pass it."""
     for size in range(4, 200):
         require(mean_steps_bound(size, 1) <= size**6 * math.log(size), f"the two bounds cross at n = {size}")
     n, sigma, steps = 24, 0.25, []
@@ -62,10 +63,11 @@ def smoothed_steps(trial: Trial) -> Evidence:
         least = min((plane.gain(*four) for four in _swaps(result)), default=1)
         require(least > 0, f"rule {RULES[k % 3]} makes a swap that gains {float(least * plane.unit)}")
         require(result.steps * least <= _fall(plane, instance, result.answer), "steps x least gain > fall")
+        _require_optimum(plane, result.answer.tolist(), RULES[k % 3])
         steps.append(result.steps)
-    tail = 100 * sigma**-2 * n * math.perm(n, 4)
-    trial.at_most(sum(count >= tail for count in steps), len(steps), 0.01, "T >= 100 K")
-    return Evidence(f"mean {np.mean(steps):.0f} swaps, n = {n}", f"{mean_steps_bound(n, sigma**-2):.1e}")
+    trial.cases += len(steps)
+    bound = mean_steps_bound(n, sigma**-2)
+    return Evidence(f"mean {np.mean(steps):.0f} swaps, n = {n}", f"{bound:.1e}", vacuous=True)
 
 
 def exponential_sequences(trial: Trial) -> Evidence:
@@ -136,6 +138,8 @@ def strict_descent(trial: Trial) -> Evidence:
                 _make_swap(tour, *four)
                 see(Step(tour, float(plane.gain(*four) * plane.unit)))
             require(_edge_set(np.array(tour)) == _edge_set(result.answer), "the swaps don't give the answer")
+            if not result.steps:
+                _require_optimum(plane, tour, rule)
             counts.append(result.steps)
 
     trial.for_all(PROBLEM.instances(size=(4, 24)), test, 40)
@@ -154,6 +158,24 @@ def local_optimality(trial: Trial) -> Evidence:
 
     trial.for_all(PROBLEM.instances(size=(1, 50)), test, 50)
     return Evidence("no swap gains, 3 rules")
+
+
+def floats_settle_ties(trial: Trial) -> Evidence:
+    """Each kind of tie has its own test in error-free floats, with Python's integers behind it."""
+    rng, n = trial.rng, 12
+    kinds = {
+        "l1, where a ninth of the swaps tie": ("l1", lambda: rng.random((n, 2))),
+        "l2 with repeated points": ("l2", lambda: rng.random((4, 2))[rng.integers(0, 4, n)]),
+        "l2 along a line": ("l2", lambda: np.outer(rng.random(n), rng.uniform(0.5, 1, 2))),
+    }
+    fallbacks = 0
+    for inputs, (metric, points) in kinds.items():
+        for rule in "first", "nearby":
+            starts = (rng.permutation(n) for _ in range(trial.count(40)))
+            runs = [jitted.solve(points(), start, metric=metric, rule=rule) for start in starts]
+            require(any(run.steps for run in runs), f"rule {rule} makes no swap in {inputs}")
+            fallbacks += trial.answered_by("floats", runs, inputs)
+    return few_fallbacks(fallbacks)
 
 
 def agreement(trial: Trial) -> Evidence:
