@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from smoothcheck.api.measure import measure
     from smoothcheck.api.verify import verify
     from smoothcheck.core.claims import Claim, Evidence
-    from smoothcheck.core.errors import InputError, Skip, Violation
+    from smoothcheck.core.errors import InputError, LimitWarning, Skip, Violation
     from smoothcheck.core.grades import Miss, Scale
     from smoothcheck.core.options import Option
     from smoothcheck.core.problem import Family, Problem
@@ -22,15 +22,15 @@ _HOMES = {
     "api.measure": ("measure",),
     "api.verify": ("verify",),
     "core.claims": ("Claim", "Evidence"),
-    "core.errors": ("InputError", "Skip", "Violation"),
+    "core.errors": ("InputError", "LimitWarning", "Skip", "Violation"),
     "core.grades": ("Miss", "Scale"),
     "core.options": ("Option",),
     "core.problem": ("Family", "Problem"),
     "problems.two_opt": ("Step",),
 }
 __all__ = [
-    "Claim", "Evidence", "Family", "InputError", "Miss", "Option", "Problem", "Scale", "Skip", "Step",
-    "Violation", "check", "fuzz", "measure", "replay", "verify",
+    "Claim", "Evidence", "Family", "InputError", "LimitWarning", "Miss", "Option", "Problem", "Scale",
+    "Skip", "Step", "Violation", "check", "fuzz", "measure", "replay", "verify",
 ]  # fmt: skip
 
 

@@ -24,6 +24,11 @@ def fuzz(
     ] = None,
     against: shared.Against = None,
     tol: shared.Tol = None,
+    strict: Annotated[bool, Option("--strict", help="Fail on a limit too, not only on a fault.")] = False,
+    timeout: shared.Timeout = None,
+    max_skipped: Annotated[
+        float, Option(metavar="SHARE", help="The share of the smallest instances that may go unjudged.")
+    ] = 0.5,
     keep_going: Annotated[
         bool, Option("--keep-going", help="Go on, and report each kind of fault once.")
     ] = False,
@@ -32,6 +37,7 @@ def fuzz(
     ] = 5,
     out: Annotated[Path, Option(metavar="DIR", help="Where findings are saved.")] = Path(".smoothcheck"),
     report: shared.Report = None,
+    junit: shared.JUnit = None,
     seed: shared.Seed = None,
     jobs: shared.Jobs = None,
     sets: shared.Sets = None,
@@ -39,19 +45,18 @@ def fuzz(
 ) -> int:
     """Find the smallest input on which a variant is wrong, hangs or blows up."""
     from smoothcheck.api.fuzz import fuzz
-    from smoothcheck.core.findings import Interrupted
-    from smoothcheck.report import data, fuzz_text
+    from smoothcheck.core.findings import FuzzResult
 
     output = shared.Output(as_json)
-    try:
+
+    def run() -> FuzzResult:
         with output.progress() as progress:
-            result = fuzz(
+            return fuzz(
                 problem, target, seconds=seconds, cases=cases, size=size, family=family or (),
                 skip_family=skip_family or (), skip_check=skip_check or (), around=around, against=against,
-                tol=tol, keep_going=keep_going, shrink_seconds=shrink_seconds, seed=seed, jobs=jobs, out=out,
-                report=report, progress=progress, options=shared.options(sets),
+                tol=tol, strict=strict, timeout=timeout, max_skipped=max_skipped, keep_going=keep_going,
+                shrink_seconds=shrink_seconds, seed=seed, jobs=jobs, out=out, report=report, junit=junit,
+                progress=progress, options=shared.options(sets),
             )  # fmt: skip
-    except Interrupted as interrupt:
-        result = interrupt.result
-    output.show(lambda: data.of_fuzz(result), lambda: fuzz_text.render(result))
-    return 1 if result.findings else 130 if result.interrupted else 0
+
+    return output.conclude(run)

@@ -12,6 +12,9 @@ def replay(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Findings that `fuzz` saved.")],
     against: shared.Against = None,
     tol: shared.Tol = None,
+    timeout: shared.Timeout = None,
+    report: shared.Report = None,
+    junit: shared.JUnit = None,
     seed: shared.Seed = None,
     jobs: shared.Jobs = None,
     sets: shared.Sets = None,
@@ -19,9 +22,10 @@ def replay(
 ) -> int:
     """Rerun saved findings, bit for bit. They carry their own seeds."""
     from smoothcheck.api.fuzz import replay
-    from smoothcheck.report import data, fuzz_text
 
-    output = shared.Output(as_json)
-    result = replay(problem, target, *files, against=against, tol=tol, options=shared.options(sets))
-    output.show(lambda: data.of_fuzz(result), lambda: fuzz_text.render(result))
-    return 0 if result.ok else 1
+    return shared.Output(as_json).conclude(
+        lambda: replay(
+            problem, target, *files, against=against, tol=tol, timeout=timeout, report=report, junit=junit,
+            options=shared.options(sets),
+        )
+    )  # fmt: skip

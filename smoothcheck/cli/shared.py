@@ -9,11 +9,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from smoothcheck.core.errors import InputError
+
+if TYPE_CHECKING:
+    from smoothcheck.core.findings import FuzzResult
 
 ProblemName = Annotated[
     str, Argument(metavar="PROBLEM", help="A built-in name, or your own as file.py:name.")
@@ -37,6 +40,10 @@ Against = Annotated[
     str | None, Option(metavar="TARGET", help="Another implementation, whose answers must agree.")
 ]
 Tol = Annotated[float | None, Option(metavar="T", help="The contract's tolerance; `list` shows its default.")]
+Timeout = Annotated[
+    float | None, Option(metavar="S", help="Any call that takes longer, set-up included, is a hang.")
+]
+JUnit = Annotated[Path | None, Option(metavar="F.xml", help="Also write JUnit XML.")]
 
 _LOG_EVERY = 15.0
 
@@ -73,6 +80,19 @@ class Output:
         console = Console(file=self._file, highlight=False, width=160 if piped else None)
         shown = text()
         console.print(shown, soft_wrap=isinstance(shown, Text))  # A command to copy must stay on one line.
+
+    def conclude(self, run: Callable[[], "FuzzResult"]) -> int:
+        """Shows the result of `fuzz` or `replay`, even after Ctrl-C, and returns its exit code."""
+        from smoothcheck.core.findings import Interrupted
+        from smoothcheck.core.grades import EXIT_CODES
+        from smoothcheck.report import data, fuzz_text
+
+        try:
+            result = run()
+        except Interrupted as interrupt:
+            result = interrupt.result
+        self.show(lambda: data.of_fuzz(result), lambda: fuzz_text.render(result))
+        return 130 if result.interrupted and not result.findings else EXIT_CODES[result.verdict]
 
     @contextlib.contextmanager
     def progress(self) -> Iterator[Callable[[str, float], None]]:

@@ -1,7 +1,8 @@
 """Reads what a variant returned, or raises the `malformed` finding."""
 
+import contextlib
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -38,3 +39,25 @@ def whole_vector(answer: Any, length: int) -> Ints:
         where = int(np.argmax(bad))
         raise Violation("malformed", f"entry {where} of the answer is {array[where]}, not a whole number")
     return array.astype(np.int64)
+
+
+def as_plain_data(answer: Any, depth: int = 6) -> Any:
+    """The whole of whatever a variant returned, as arrays, lists, dicts and text that can be shown."""
+    if answer is None or isinstance(answer, str):
+        return answer and str(answer)
+    if depth and isinstance(answer, tuple) and hasattr(answer, "_make"):
+        return answer._make(as_plain_data(part, depth - 1) for part in answer)
+    if depth and isinstance(answer, Mapping):
+        return {str(key): as_plain_data(part, depth - 1) for key, part in answer.items()}
+    with contextlib.suppress(Exception):  # It is ragged, or holds more than numbers.
+        array = np.asarray(answer)
+        if array.dtype.kind == "O" and array.ndim and not any(entry is None for entry in array.flat):
+            array = array.astype(np.float64)
+        if array.dtype.kind in "biuf":
+            return array
+    if depth and isinstance(answer, list | tuple):
+        return [as_plain_data(part, depth - 1) for part in answer]
+    try:
+        return repr(answer)
+    except Exception:
+        return object.__repr__(answer)

@@ -16,6 +16,10 @@ class Skip(Exception):
     """Raised by a variant for an input that it doesn't support."""
 
 
+class LimitWarning(UserWarning):
+    """Issued by `check` when a variant passes, but has limits."""
+
+
 class Violation(AssertionError):
     """A broken promise.
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from smoothcheck.core.claims import Outcome
+from smoothcheck.core.grades import Grade, Verdict
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
 
@@ -21,6 +22,11 @@ GENERAL_CHECKS = {
     "differs": "its answer is as good as the other implementation's, and no better",
 }
 """The promises of every variant, whatever its problem."""
+
+TIMEOUT = 10.0
+"""The seconds that a call must outlast, in a fresh process, before it can be called a hang."""
+FEWEST_TRIES = 5
+"""Fewer perturbations than this at one sigma support no conclusion."""
 
 
 @dataclass(slots=True)
@@ -46,8 +52,11 @@ class Ladder:
 
     @property
     def survives(self) -> tuple[float, int, int] | None:
-        """The highest rung on which at least a quarter of the perturbations fail."""
-        return next((rung for rung in reversed(self.rungs) if 4 * rung[1] >= rung[2]), None)
+        """The highest rung on which at least a quarter of enough perturbations fail."""
+        for sigma, failed, tried in reversed(self.rungs):
+            if tried >= FEWEST_TRIES and 4 * failed >= tried:
+                return sigma, failed, tried
+        return None
 
 
 @dataclass
@@ -59,15 +68,25 @@ class Finding:
     size: int
     answer: Any = None
     evidence: dict[str, Any] = field(default_factory=dict)
-    limit: float = 1.0
-    """The seconds that a call was given."""
+    why_limit: str = ""
+    """Why it is only a limit; empty for a fault."""
+    warnings: list[str] = field(default_factory=list)
+    stderr: str = ""
+    """The end of what the variant wrote there."""
     found_at: int = 0
     found_size: int = 0
     seconds: float = 0.0
     """Spent on shrinking and on the noise ladders."""
+    shrink_timed_out: bool = False
     noise: list[Ladder] = field(default_factory=list)
     replay: Path | None = None
     exports: list[Path] = field(default_factory=list)
+    unsaved: str = ""
+    """Why its files could not be written."""
+
+    @property
+    def grade(self) -> Grade:
+        return "limit" if self.why_limit else "fault"
 
     @property
     def instance(self) -> Instance:
@@ -95,7 +114,15 @@ class FuzzResult:
     seconds: float = 0.0
     """Of search, without start-up, compiling or shrinking."""
     findings: list[Finding] = field(default_factory=list)
+    """What fails the run: faults, and after them any limits of a strict run or a replay."""
+    limits: list[Finding] = field(default_factory=list)
+    """The limits that don't fail it."""
+    doubts: list[str] = field(default_factory=list)
+    """Each way in which too little was tested for a pass."""
     skipped: int = 0
+    """Instances that the variant declined or gave up on, or on which the check could not decide."""
+    largest_tried: int = 0
+    """The largest size that the variant was given, whether or not it answered."""
     families: dict[str, int] = field(default_factory=dict)
     """The number of cases from each."""
     sizes: tuple[int, int] | None = None
@@ -103,12 +130,24 @@ class FuzzResult:
     most_steps: Notable | None = None
     slowest: Notable | None = None
     slow: list[Notable] = field(default_factory=list)
-    """Calls that were cut off, and not confirmed as hangs."""
+    """Calls that were cut off, and that ended when given longer."""
+    unfinished: int = 0
+    """Calls that were cut off, and never seen to end."""
     interrupted: bool = False
+    notes: list[str] = field(default_factory=list)
+    """Trouble that leaves the verdict as it is, such as a report that could not be written."""
+
+    def add(self, finding: Finding, strict: bool) -> None:
+        (self.findings if strict or finding.grade == "fault" else self.limits).append(finding)
+        self.findings.sort(key=lambda entry: entry.grade == "limit")
+
+    @property
+    def verdict(self) -> Verdict:
+        return "fail" if self.findings else "inconclusive" if self.doubts else "pass"
 
     @property
     def ok(self) -> bool:
-        return not self.findings
+        return self.verdict == "pass"
 
 
 @dataclass

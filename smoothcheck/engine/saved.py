@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ import numpy as np
 
 from smoothcheck.core import storage
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.findings import Case, Finding
+from smoothcheck.core.findings import TIMEOUT, Case, Finding
 from smoothcheck.core.options import Setting
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
@@ -22,56 +21,97 @@ VERSION = 1
 _KEYS: dict[str, type] = {
     "problem": str, "check": str, "options": dict, "tol": float, "skip": list, "limit": float, "calls": list,
 }  # fmt: skip
+_OPTIONAL_KEYS: dict[str, type | tuple[type, ...]] = {
+    "grade": str, "kind": str, "takes": list, "tol_stated": bool, "variant": str, "test": str, "around": bool,
+    "timeout": (float, type(None)),
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Saved:
     path: Path
     check: str
+    kind: str
+    grade: str
     options: dict[str, Any]
-    tol: float
+    tol: float | None
+    """None unless the user stated it, and so for `timeout`."""
+    timeout: float | None
     skip: list[str]
-    limit: float
     calls: list[Case]
+    takes: frozenset[str] | None
+    test: str
+    around: bool
+    """It came from the user's own instance, and is ordinary for that reason."""
 
 
-def _stem(problem: Problem, owner: str) -> str:
-    name = re.sub(r"[^\w-]+", "-", problem.name).strip("-")
-    return f"{name}-{hashlib.sha256(owner.encode(errors='replace')).hexdigest()[:6]}"
+def _prefix(problem: Problem) -> str:
+    return re.sub(r"[^\w-]+", "-", problem.name).strip("-")
 
 
-def save(finding: Finding, problem: Problem, setting: Setting, folder: Path, owner: str) -> None:
-    """Writes the finding and its exports. The names hold a digest, so nothing else is ever replaced.
+def stem(problem: Problem, owner: str) -> str:
+    """How the names of a variant's findings start."""
+    return f"{_prefix(problem)}-{hashlib.sha256(owner.encode(errors='replace')).hexdigest()[:6]}-"
 
-    `owner` stands for the variant and its settings; `saved_for` finds the file again by it.
+
+def listed(problem: Problem, folder: Path) -> list[Path]:
+    return sorted(folder.glob(f"{_prefix(problem)}-*.json"))
+
+
+def save(finding: Finding, problem: Problem, setting: Setting, folder: Path, origin: dict[str, Any]) -> None:
+    """Writes the finding and its exports, or notes in it why not. A name holds a digest of the content.
+
+    `origin` has the keys `variant`, `test`, `around` and `timeout`.
     """
     body = {
         "problem": problem.name,
         "check": finding.check,
+        "kind": str(finding.evidence.get("kind", "")),
+        "grade": finding.grade,
+        "why_limit": finding.why_limit,
         "message": finding.message,
         "evidence": finding.evidence if finding.check in problem.checks else {},
         "options": {name: value for name, value in setting.options.items() if value is not None},
+        "takes": sorted(setting.takes),
         "tol": setting.tol,
+        "tol_stated": setting.tol_stated,
         "skip": sorted(setting.skip),
-        "limit": float(math.ceil(finding.limit)),
+        "limit": origin["timeout"] or TIMEOUT,
+        **origin,
         "calls": [
             {"seed": case.seed, "family": case.family, "sigma": case.sigma, "instance": case.instance}
             for case in finding.calls
         ],
     }
-    digest = hashlib.sha256(json.dumps(storage.encode([finding.check, body["calls"]])).encode()).hexdigest()
-    stem = f"{_stem(problem, owner)}-{digest[:8]}"
-    exports = problem.export(finding.instance) if problem.export else {}
-    texts = {".json": storage.dumps("finding", VERSION, body), **exports}
-    paths = [folder / f"{stem}{suffix}" for suffix in texts]
-    for path, text in zip(paths, texts.values(), strict=True):
-        if not path.exists():
-            storage.write_atomically(path, text)
-    finding.replay, *finding.exports = paths
+    try:
+        content = json.dumps(storage.encode([finding.check, finding.grade, body["calls"]]))
+        name = stem(problem, origin["variant"]) + hashlib.sha256(content.encode()).hexdigest()[:8]
+        finding.replay = _write_once(folder / f"{name}.json", storage.dumps("finding", VERSION, body))
+        for suffix, text in (problem.export(finding.instance) if problem.export else {}).items():
+            finding.exports.append(_write_once(folder / f"{name}{suffix}", text))
+    except (InputError, OSError) as error:
+        finding.unsaved = str(error)
 
 
-def saved_for(problem: Problem, folder: Path, owner: str) -> list[Path]:
-    return sorted(folder.glob(f"{_stem(problem, owner)}-*.json"))
+def _write_once(path: Path, text: str) -> Path:
+    if not path.exists():
+        storage.write_atomically(path, text)
+    return path
+
+
+def _retired(body: dict[str, Any], problem: Problem) -> dict[str, Any]:
+    """The options, in a file from before grades, that the problem no longer has."""
+    options = {} if "grade" in body else body["options"]
+    return {name: value for name, value in options.items() if name not in problem.options}
+
+
+def retired_options(path: Path, problem: Problem) -> dict[str, Any] | None:
+    """None for a file that names its variant, or that is no finding."""
+    try:
+        body = storage.load(path, "finding", VERSION, _KEYS)
+    except InputError:
+        return None
+    return None if "variant" in body else _retired(body, problem)
 
 
 def _valid(problem: Problem, instance: Any, like: Instance) -> Instance:
@@ -122,12 +162,30 @@ def load(path: Path, problem: Problem) -> Saved:
         ]
         if not calls or not all(isinstance(case.seed, int) and 0 <= case.seed < 2**32 for case in calls):
             raise ValueError("it needs at least one call, each with a seed")
-        if not 0 < body["limit"] < 1e6:
-            raise ValueError("the limit is out of range")
+        for key, kinds in _OPTIONAL_KEYS.items():
+            if key in body and not isinstance(body[key], kinds):
+                raise ValueError(f"{key!r} has the wrong type")
+        if not all(0 < seconds <= 1e6 for seconds in (body["limit"], body.get("timeout") or TIMEOUT)):
+            raise ValueError("the time limit is out of range")
+        takes = frozenset(body["takes"]) if "takes" in body else None
     except (KeyError, IndexError, TypeError, ValueError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise InputError(f"{path}: damaged: {cause}") from None
-    return Saved(path, body["check"], body["options"], body["tol"], body["skip"], body["limit"], calls)
+    retired = _retired(body, problem)
+    return Saved(
+        path=path,
+        check=body["check"],
+        kind=body.get("kind", ""),
+        grade=body.get("grade", "fault"),
+        options={name: value for name, value in body["options"].items() if name not in retired},
+        tol=body["tol"] if body.get("tol_stated", body["tol"] != problem.tol) else None,
+        timeout=body.get("timeout"),
+        skip=body["skip"],
+        calls=calls,
+        takes=takes,
+        test=body.get("test", ""),
+        around=body.get("around", False),
+    )
 
 
 def read_instance(path: Path, problem: Problem, setting: Setting) -> Instance:

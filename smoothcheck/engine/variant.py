@@ -3,7 +3,6 @@
 import copy
 import functools
 import inspect
-import os
 import random
 import sys
 import traceback
@@ -17,6 +16,7 @@ import numpy as np
 from smoothcheck.core.errors import InputError, Skip, Violation, unknown
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance, Result
+from smoothcheck.engine.giving_up import WarningLog, is_convergence_warning
 from smoothcheck.engine.loading import Named, load
 
 Target = str | Callable[..., Any]
@@ -61,14 +61,19 @@ def answer_of(result: Result) -> Any:
     return result.status if result.status in ("infeasible", "unbounded") else result.answer
 
 
-def _name(function: Any) -> str:
-    """`file.py:function` where that would find it again, else its plain name."""
+def _name(function: Any, folder: Path) -> str:
+    """`file.py:function` where that would find it again from the folder, else its plain name."""
     plain = inspect.unwrap(getattr(function, "func", function))
     name = getattr(plain, "__qualname__", type(plain).__name__)
     module = sys.modules.get(getattr(plain, "__module__", ""))
-    if not (file := getattr(module, "__file__", None)) or getattr(module, name, None) is not function:
+    if (
+        not module
+        or not (file := getattr(module, "__file__", None))
+        or getattr(module, name, None) is not function
+    ):
         return str(name)
-    return f"{os.path.relpath(file) if Path(file).is_relative_to(Path.cwd()) else module.__name__}:{name}"  # type: ignore[union-attr]
+    path = Path(file).resolve()
+    return f"{path.relative_to(folder).as_posix() if path.is_relative_to(folder) else module.__name__}:{name}"
 
 
 def _raised(error: BaseException) -> Violation:
@@ -76,6 +81,8 @@ def _raised(error: BaseException) -> Violation:
     frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(_ENGINE)]
     summary = "".join(traceback.format_exception_only(error)).strip()
     place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    if isinstance(error, RecursionError):  # Where the stack runs out, and in which words, is chance.
+        summary, place = "RecursionError: maximum recursion depth exceeded", ""
     evidence = {
         "traceback": "".join(traceback.format_list(frames[-12:])),
         "kind": f"{type(error).__name__} {place}",
@@ -91,7 +98,7 @@ class Variant:
         function = self.source.value
         if not callable(function):
             raise InputError(f"the variant must be a function, but {target!r} is a {type(function).__name__}")
-        self.name = target if isinstance(target, str) else _name(function)
+        self.name = target if isinstance(target, str) else _name(function, Path.cwd().resolve())
         offered = problem.input_names
         advice = f"a {problem.name} variant names any of: {', '.join(offered)}"
         try:
@@ -112,6 +119,14 @@ class Variant:
             raise InputError(f"{self.name} names no input: {advice}")
         leading = [p.name in offered and p.kind is not p.KEYWORD_ONLY for p in named]
         self._keywords = self.takes[[*leading, False].index(False) :]
+        self.warnings: list[str] = []
+        """Those of the latest call."""
+
+    def identity(self, project: Path, test: str) -> str:
+        """A name that is the same from any working directory. A closure or a lambda goes by its test too."""
+        if ":" in (name := _name(self.source.value, project)):
+            return name
+        return Path(self.source.spec).name if self.source.spec else f"{name} {test}".strip()
 
     def seed(self, seed: int) -> None:
         """Seeds the global generators that it can reach: for a jitted function, only numba's."""
@@ -128,8 +143,18 @@ class Variant:
     def run(self, arguments: list[Any], watch: Callable[[Any], None] | None = None) -> tuple[Any, int | None]:
         """The answer, and for a generator its number of steps. `watch` is shown each state.
 
-        Raises `Skip`, what `watch` raises, or the `exception` violation for whatever else the variant raises.
+        Raises `Skip` if it declines or gives up, what `watch` raises, or the `exception` violation for
+        whatever else the variant raises.
         """
+        log = WarningLog()
+        self.warnings = log.lines
+        with log:
+            outcome = self._run(arguments, watch)
+        if log.gave_up:
+            raise Skip(*log.lines)
+        return outcome
+
+    def _run(self, arguments: list[Any], watch: Callable[[Any], None] | None) -> tuple[Any, int | None]:
         if self._keywords:
             split = -len(self._keywords)
             keywords = dict(zip(self._keywords, arguments[split:], strict=True))
@@ -156,4 +181,6 @@ class Variant:
         except Skip:
             raise
         except BaseException as error:
+            if is_convergence_warning(type(error)):
+                raise Skip(error) from None
             raise _raised(error) from None

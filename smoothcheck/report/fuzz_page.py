@@ -1,6 +1,7 @@
 """The HTML report of `fuzz`: each finding in words, drawn where its problem can, and its noise ladder."""
 
 import functools
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from smoothcheck.core.findings import GENERAL_CHECKS, Finding, FuzzResult
@@ -36,12 +37,20 @@ def _figures(result: FuzzResult, finding: Finding) -> list[tuple[str, str]]:
 def render(result: FuzzResult) -> str:
     findings = [
         {
-            "check": finding.check,
+            "finding": finding,
             "origin": fuzz_text.origin(result, finding),
-            "rows": fuzz_text.finding_rows(result, finding),
+            "rows": rows(result, finding),
             "figures": _figures(result, finding),
         }
-        for finding in result.findings
+        for entries, rows in (
+            (result.findings, fuzz_text.finding_rows),
+            (result.limits, fuzz_text.limit_rows),
+        )
+        for finding in entries
     ]
-    coverage, totals = fuzz_text.coverage_rows(result), fuzz_text.totals(result)
+    coverage, totals = fuzz_text.verdict_rows(result), fuzz_text.totals(result)
     return page.render("fuzz.html", result=result, findings=findings, coverage=coverage, totals=totals)
+
+
+def write(path: Path, result: FuzzResult) -> None:
+    page.write_page(path, render(result))

@@ -1,4 +1,4 @@
-"""What `fuzz` and `replay` say: a block for each finding, or what a pass covered."""
+"""What `fuzz` and `replay` say: faults first, then limits, then the verdict and what it rests on."""
 
 import shlex
 import textwrap
@@ -6,33 +6,37 @@ from typing import Any
 
 from rich.text import Text
 
-from smoothcheck.core.findings import GENERAL_CHECKS, Finding, FuzzResult, Ladder
+from smoothcheck.core.findings import FEWEST_TRIES, GENERAL_CHECKS, Finding, FuzzResult, Ladder
 from smoothcheck.report.text import labelled, plural, printable, value
 
 _MOST_CALLS = 3
+_STDERR_LINES = 12
+_LARGEST_LIMIT_SHOWN = 16
+_COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 
 
-def noise_words(ladder: Ladder) -> str:
-    subject = "" if ladder.shrunk else "the input from before shrinking "
+def _ladder_words(ladder: Ladder) -> str:
+    """Counts, and no cause: rounding can fail under any noise, and a logic error can need a tie."""
+    failed, tried = (sum(rung[k] for rung in ladder.rungs) for k in (1, 2))
     if (rung := ladder.survives) is None:
-        sigma, failed, tried = ladder.rungs[0]
-        if not any(failures for _, failures, _ in ladder.rungs):
-            cause = (
-                "it needs an exact tie or exact values" if sigma <= 1e-9 else "it needs these exact values"
-            )
-            return f"noise hides it: none of {tried} perturbations fails at sigma = {sigma:g}, so {cause}"
-        sigma, failed, tried = max(ladder.rungs, key=lambda rung: rung[1] / rung[2])
-        return f"noise mostly hides it: at worst {failed} of {tried} perturbations fail, at sigma = {sigma:g}"
-    sigma, failed, tried = rung
-    words = f"{subject}still fails on {failed / tried:.0%} of perturbations at sigma = {sigma:g}"
-    if sigma >= 1e-3:
-        return f"{words}: not a tie or a rounding effect"
-    above = [higher for higher, _, _ in ladder.rungs if higher > sigma]
-    return (
-        f"{words}, and noise hides it from {above[0]:g}: it needs near-ties or a delicate construction"
-        if above
-        else words
-    )
+        low, high = ladder.rungs[0][0], ladder.rungs[-1][0]
+        counts = f"{failed} of {tried} perturbations failed, at sigma = {low:g}" + f" to {high:g}" * (
+            low < high
+        )
+        if min(tries for _, _, tries in ladder.rungs) < FEWEST_TRIES:
+            return f"too few tries to tell: {counts}"
+        return f"noise {'mostly hides' if failed else 'hides'} it: {counts}"
+    subject = "" if ladder.shrunk else "the input from before shrinking "
+    words = f"{subject}still fails on {rung[1]} of {rung[2]} perturbations at sigma = {rung[0]:g}"
+    if above := [higher for higher in ladder.rungs if higher[0] > rung[0]]:
+        words += f", and on {above[0][1]} of {above[0][2]} at {above[0][0]:g}"
+    return words
+
+
+def noise_words(ladders: list[Ladder]) -> str:
+    """One line, for the noise model under which the failure lasts longest."""
+    ladder = max(ladders, key=lambda ladder: ladder.survives[0] if ladder.survives else 0.0)
+    return _ladder_words(ladder) + (f" ({ladder.model} noise)" if len(ladders) > 1 else "")
 
 
 def origin(result: FuzzResult, finding: Finding) -> str:
@@ -43,7 +47,8 @@ def origin(result: FuzzResult, finding: Finding) -> str:
     noise = f" at sigma = {case.sigma:.2g}" if case.sigma else ""
     size = plural(finding.found_size, unit)
     size = f"shrunk from {size} to {finding.size}" if finding.size < finding.found_size else size
-    return f"case {finding.found_at:,} {source}{noise}, {size}"
+    late = "; shrinking ran out of time" if finding.shrink_timed_out else ""
+    return f"case {finding.found_at:,} {source}{noise}, {size}{late}"
 
 
 def again(result: FuzzResult, finding: Finding) -> str:
@@ -54,32 +59,50 @@ def again(result: FuzzResult, finding: Finding) -> str:
     return f"smoothcheck.replay({result.replay_arguments[0]!r}, {name}, {str(finding.replay)!r})"
 
 
+def _input_rows(result: FuzzResult, instance: dict[str, Any], whole: bool = False) -> list[tuple[str, str]]:
+    return [(key, value(instance[key], whole)) for key in result.problem.input_names if key in instance]
+
+
+def _closing_rows(result: FuzzResult, finding: Finding) -> list[tuple[str, str]]:
+    rows = [("not saved", finding.unsaved)] if finding.unsaved else []
+    return [*rows, ("again", again(result, finding))] if finding.replay else rows
+
+
 def finding_rows(result: FuzzResult, finding: Finding) -> list[tuple[str, str]]:
-    problem = result.problem
-    promise = {**GENERAL_CHECKS, **problem.checks}.get(
-        finding.check, "the problem's check accepts its answer"
-    )
-    rows = [("promised", promise)]
-
-    def inputs(instance: dict[str, Any]) -> list[tuple[str, str]]:
-        return [(key, value(instance[key])) for key in problem.input_names if key in instance]
-
+    """All of a finding that fails the run. If no file holds its input, that is not cut short."""
+    promises = {**GENERAL_CHECKS, **result.problem.checks}
+    rows = [("promised", promises.get(finding.check, "the problem's check accepts its answer"))]
     if earlier := finding.calls[:-1]:
         rows.append(("state", f"it passes alone, and fails after {plural(len(earlier), 'earlier calls')}"))
         for case in earlier[-_MOST_CALLS:]:
-            rows.append(("before", "    ".join(f"{key} {text}" for key, text in inputs(case.instance))))
-    rows += inputs(finding.instance)
+            inputs = _input_rows(result, case.instance, whole=not finding.replay)
+            rows.append(("before", "    ".join(f"{key} {text}" for key, text in inputs)))
+    rows += _input_rows(result, finding.instance, whole=not finding.replay)
     if finding.answer is not None:
-        rows.append(("got", value(finding.answer)))
+        rows.append(("got", value(finding.answer, whole=True)))
     rows.append(("but", finding.message))
+    if finding.why_limit:
+        rows.append(("a limit", finding.why_limit))
     if frames := finding.evidence.get("traceback"):
         rows.append(("where", textwrap.dedent(frames)))
-    if len({ladder.survives and ladder.survives[0] for ladder in finding.noise}) > 1:
-        rows += [("noise", f"{ladder.model}: {noise_words(ladder)}") for ladder in finding.noise]
-    else:
-        rows += [("noise", noise_words(ladder)) for ladder in finding.noise[:1]]
+    rows += [("warned", line) for line in finding.warnings]
+    if finding.stderr:
+        rows.append(("stderr", "\n".join(finding.stderr.splitlines()[-_STDERR_LINES:])))
+    if finding.noise:
+        rows.append(("noise", noise_words(finding.noise)))
     rows += [("also", str(path)) for path in finding.exports]
-    return [*rows, ("again", again(result, finding))]
+    return rows + _closing_rows(result, finding)
+
+
+def limit_rows(result: FuzzResult, limit: Finding) -> list[tuple[str, str]]:
+    """A few lines: the input unless it is large, what is off, and why that is only a limit."""
+    rows = _input_rows(result, limit.instance, whole=not limit.replay)
+    if limit.replay and (
+        limit.size > _LARGEST_LIMIT_SHOWN or any("\n" in text or "..." in text for _, text in rows)
+    ):
+        extents = result.problem.extents(limit.instance)
+        rows = [("input", ", ".join(plural(length, axis) for axis, length in extents.items()))]
+    return [*rows, ("but", limit.message), ("a limit", limit.why_limit), *_closing_rows(result, limit)]
 
 
 def coverage_rows(result: FuzzResult) -> list[tuple[str, str]]:
@@ -102,40 +125,56 @@ def coverage_rows(result: FuzzResult) -> list[tuple[str, str]]:
             ("skipped", f"{plural(result.skipped, 'instances')} that the variant or the check declined")
         )
     if result.slow:
-        first = min(result.slow, key=lambda call: call.size)
-        rows.append((
-            "slow",
-            f"{plural(len(result.slow), 'calls')} cut off but not confirmed as a hang; the smallest had "
-            f"{plural(first.size, unit)} ({first.family}) and {first.amount:.2g} s",
-        ))  # fmt: skip
+        longest = max(result.slow, key=lambda call: call.amount)
+        where = f"{longest.amount:.2g} s, on {plural(longest.size, unit)} ({longest.family})"
+        rows.append(
+            (
+                "slow",
+                f"{plural(len(result.slow), 'calls')} cut off, then run to the end; the longest took {where}",
+            )
+        )
+    if result.unfinished:
+        rows.append(("cut off", f"{plural(result.unfinished, 'calls')} never seen to end"))
     return rows
 
 
+def verdict_rows(result: FuzzResult) -> list[tuple[str, str]]:
+    """Why the run is inconclusive, and unless it failed what it covered."""
+    rows = [("too little", doubt) for doubt in result.doubts]
+    rows += [] if result.findings else coverage_rows(result)
+    return rows + [("note", note) for note in result.notes]
+
+
 def totals(result: FuzzResult) -> str:
-    seed = "" if result.seed is None else f", seed {result.seed}"
-    return (
-        f"{plural(result.cases, 'cases')} in {result.seconds:.1f} s{seed}"
-        + ", interrupted" * result.interrupted
-    )
+    counted = (("findings", result.findings), ("limits", result.limits))
+    found = ", ".join(plural(len(entries), noun) for noun, entries in counted if entries)
+    words = [f"{plural(result.cases, 'cases')} in {result.seconds:.1f} s"]
+    if result.sizes and not result.findings:
+        larger = " (no larger one was judged)" if result.largest_tried > result.sizes[1] else ""
+        words.append(f"up to {plural(result.sizes[1], result.problem.unit)}{larger}")
+    if result.seed is not None:
+        words.append(f"seed {result.seed}")
+    if result.interrupted:
+        words.append("interrupted")
+    return (f"{found}; " if found else "") + ", ".join(words)
+
+
+def _block(word: str, colour: str, title: str, aside: str, rows: list[tuple[str, str]]) -> Text:
+    heading = (word, f"bold {colour}"), (printable(f"  {title}"), "bold"), printable(f"    {aside}\n\n")
+    return Text.assemble(*heading, labelled(rows), "\n" if rows else "")
 
 
 def render(result: FuzzResult) -> Text:
-    title, text = printable(f"{result.problem.name}  {result.target}"), Text()
+    title, text = f"{result.problem.name}  {result.target}", Text()
     for finding in result.findings:
-        text.append("FAIL", style="bold red").append(printable(f"  {title}  {finding.check}"), style="bold")
-        text.append(printable(f"    {origin(result, finding)}\n\n"), style="dim")
-        text.append(labelled(finding_rows(result, finding))).append("\n")
-    if result.findings:
-        return text.append(f"{plural(len(result.findings), 'findings')}; {totals(result)}")
-    word = (
-        ("STOPPED", "yellow")
-        if result.interrupted
-        else ("PASS", "green")
-        if result.cases
-        else ("SLOW" if result.slow else "SKIPPED", "yellow")
+        rows = finding_rows(result, finding)
+        text += _block("FAIL", "red", f"{title}  {finding.check}", origin(result, finding), rows)
+    for limit in result.limits:
+        text += _block(
+            "LIMIT", "cyan", f"{title}  {limit.check}", origin(result, limit), limit_rows(result, limit)
+        )
+    text += _block(
+        result.verdict.upper(), _COLOURS[result.verdict], title, totals(result), verdict_rows(result)
     )
-    text.append(word[0], style=f"bold {word[1]}").append(f"  {title}", style="bold").append(
-        f"    {totals(result)}\n\n"
-    )
-    text.append(labelled(coverage_rows(result))).rstrip()
+    text.rstrip()
     return text

@@ -25,25 +25,32 @@ def _clipped(entry: str) -> str:
     return entry if len(entry) <= 40 else f"{entry[:16]}...{entry[-8:]}"
 
 
-def value(item: Any) -> str:
-    """A number, vector or matrix with every digit that it needs. Large ones are cut short."""
+def value(item: Any, whole: bool = False) -> str:
+    """A number, vector or matrix with every digit that it needs. A large one is cut short unless `whole`."""
     if isinstance(item, np.ndarray | np.generic):
         item = item.tolist()
     if isinstance(item, float):
         return repr(item).removesuffix(".0")
+    if isinstance(item, tuple) and hasattr(item, "_asdict"):
+        item = item._asdict()
     if isinstance(item, dict):
-        return ", ".join(f"{key} = {value(entry)}" for key, entry in item.items())
+        return ", ".join(f"{key} = {value(entry, whole)}" for key, entry in item.items())
     if not isinstance(item, list | tuple):
         return str(item)
-    if item and isinstance(item[0], list | tuple):
-        parts = [
-            f"({', '.join(map(value, row[:_MOST_ROWS]))}{', ...' * (len(row) > _MOST_ROWS)})"
-            for row in item[:_MOST_ROWS]
-        ]
-    else:
-        parts = [_clipped(value(entry)) for entry in item[:_MOST_ENTRIES]]
-    joint = "\n" if "(" in "".join(parts[:1]) and sum(map(len, parts)) > 90 else " "
+    item = [entry.tolist() if isinstance(entry, np.ndarray) else entry for entry in item]
+    nested = any(isinstance(entry, list | tuple) for entry in item)
+    shown = item if whole else item[: _MOST_ROWS if nested else _MOST_ENTRIES]
+    parts = [_part(entry, whole) for entry in shown]
+    joint = "\n" if nested and sum(map(len, parts)) > 90 else " "
     return joint.join(parts + [f"... ({len(item):,} in all)"] * (len(parts) < len(item)))
+
+
+def _part(entry: Any, whole: bool) -> str:
+    """An entry of a vector, or in brackets a row of a matrix."""
+    if not isinstance(entry, list | tuple):
+        return value(entry, whole) if whole else _clipped(value(entry))
+    shown = entry if whole else entry[:_MOST_ROWS]
+    return f"({', '.join(_part(part, whole) for part in shown)}{', ...' if len(shown) < len(entry) else ''})"
 
 
 def labelled(rows: list[tuple[str, str]]) -> Text:

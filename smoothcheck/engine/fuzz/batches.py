@@ -4,24 +4,38 @@ import contextlib
 import math
 import sys
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from smoothcheck.core.findings import Case, Notable
+from smoothcheck.core.findings import TIMEOUT, Case, Notable
 from smoothcheck.core.types import Instance, Rng
-from smoothcheck.engine.fuzz.pace import Pace
-from smoothcheck.engine.fuzz.subject import Attempt, Subject, kind
+from smoothcheck.engine.fuzz.amplify import to_ordinary_range
+from smoothcheck.engine.fuzz.pace import SLOW, Pace
+from smoothcheck.engine.fuzz.subject import Attempt, Kind, Subject
 from smoothcheck.engine.workers.clock import clock
 
 _LEAST_SIGMA, _MOST_SIGMA = 1e-12, 0.3
 _CHUNK = 32
+_LEAST_SET_UP, SET_UP_RATIO = 0.02, 5
+"""A call of so many seconds was setting the variant up, if it is so many times quicker when repeated."""
 
 
 def nominal_seconds(size: int, hardness: float = 1.0) -> float:
     """What a counted search takes a case to cost: it makes large and hard ones rare, but not absent."""
     return max(1e-4 * (1 + size / 8) ** 1.3, min(0.02, 1e-7 * hardness))
+
+
+@dataclass
+class Suspect:
+    """A call that failed, and has yet to be confirmed."""
+
+    case: Case
+    attempt: Attempt
+    journal: bytes
+    """The worker's latest calls, ending with this one."""
 
 
 @dataclass
@@ -39,9 +53,14 @@ class Tally:
     slowest_hardness: float = 1.0
     best: tuple[float, Case] | None = None
     """The case to breed from next, with its score."""
-    suspect: tuple[Case, Attempt] | None = None
+    suspects: list[Suspect] = field(default_factory=list)
+    """The first failure of each new kind."""
+    outcomes: Counter[tuple[int, bool]] = field(default_factory=Counter)
+    """The calls by their size, and by whether they were judged."""
+    set_up: Case | None = None
+    """A call in which the variant set itself up, as by an import or by building a table."""
     journal: bytes = b""
-    """The worker's latest calls, beside a suspect."""
+    """The calls of a warm-up."""
     excused: float = 0.0
     """Seconds that the worker has spent compiling and warming up since its last batch."""
 
@@ -64,10 +83,20 @@ class Batch:
     counted: bool = False
     """No clock may steer it, so its seconds are nominal ones."""
     hardest: float = math.inf
-    known: frozenset[tuple[str, str]] = frozenset()
-    """Kinds of failure that were found already."""
+    known: frozenset[tuple[Kind | None, bool]] = frozenset()
+    """The kinds of failure that were found already, each with whether it was a fault."""
+    strict: bool = False
+    """A limit ends it, as a fault does."""
+    ordinary_only: bool = False
+    """The variant hangs on some extreme input, so more of that would only eat time."""
+    set_ups: Sequence[Case] = ()
+    timeout: float = TIMEOUT
+    """Seconds for each of `set_ups`."""
+    longest: float = 0.0
+    """The longest that a call has taken so far."""
 
     def __call__(self, subject: Subject) -> Tally:
+        subject.set_up(self.set_ups, self.timeout)
         self._subject, self._tally, self._nominal = subject, Tally(), 0.0
         self._rng = np.random.default_rng(np.random.SeedSequence([self.seed, self.index]))
         self._call_seed = int(self._rng.integers(2**31))
@@ -100,27 +129,59 @@ class Batch:
         self, instance: Instance | None, size: int, family: str, sigma: float = 0.0
     ) -> Attempt | None:
         """Runs the variant, unless the instance is missing or too hard for it."""
-        if instance is None or (hardness := self._subject.hardness(instance)) > self.hardest:
+        subject = self._subject
+        if instance is not None and self.ordinary_only and subject.outliers(instance):
+            instance = self._made_ordinary(instance, size)
+        if instance is None or (hardness := subject.hardness(instance)) > self.hardest:
             self._nominal += nominal_seconds(size)
             self.check_time()
             return None
+        attempt = self._call(instance, size, hardness, family, sigma)
+        # One stray entry makes a large instance extreme, and must not make each fault there a limit.
+        if attempt.excess and (ordinary := self._made_ordinary(instance, size)):
+            self._call(ordinary, size, subject.hardness(ordinary), family, sigma)
+        self.check_time()
+        return attempt
+
+    def _made_ordinary(self, instance: Instance, size: int) -> Instance | None:
+        problem = self._subject.problem
+        moved = to_ordinary_range(problem, instance)
+        return (
+            moved if moved and problem.size_of(moved) == size and not self._subject.outliers(moved) else None
+        )
+
+    def _call(self, instance: Instance, size: int, hardness: float, family: str, sigma: float) -> Attempt:
         if self.counted:
             self._nominal += nominal_seconds(size, hardness)
         tally = self._tally
         self._call_seed += 1
         case = Case(instance, self._call_seed, family, sigma)
         attempt = self._subject.attempt(case, self.limit)
+        is_new = attempt.violation is not None and not attempt.is_among(self.known)
+        if is_new:
+            self.known |= {(attempt.kind, attempt.is_fault)}
+            tally.suspects.append(Suspect(case, attempt, clock.slate.journal()))
+        elif attempt.seconds > max(_LEAST_SET_UP, 2 * self.longest):
+            self._discount_set_up(case, attempt)
+        tally.outcomes[size, not attempt.skipped] += 1
         if attempt.skipped:
             tally.skipped += 1
         else:
             self._count(case, attempt, size, hardness)
-        if attempt.violation and kind(attempt.violation) not in self.known:
-            tally.suspect, tally.journal = (case, attempt), clock.slate.journal()
+        fails = is_new and (attempt.is_fault or self.strict)
+        if fails or attempt.seconds > SLOW or tally.cases + tally.skipped >= self.count:
             raise _Stop
-        if tally.cases + tally.skipped >= self.count:
-            raise _Stop
-        self.check_time()
         return attempt
+
+    def _discount_set_up(self, case: Case, attempt: Attempt) -> None:
+        """Repeats a call that took a record time. If it is quick now, the search isn't charged for it."""
+        start = time.perf_counter() - clock.slate.excused
+        again = self._subject.attempt(case, max(self.limit, 2 * attempt.seconds)).seconds
+        clock.slate.excused = time.perf_counter() - start
+        if SET_UP_RATIO * again < attempt.seconds:
+            clock.slate.excused += attempt.seconds - again
+            attempt.seconds, self._tally.set_up = again, case
+        self.longest = max(self.longest, attempt.seconds)
 
     def _count(self, case: Case, attempt: Attempt, size: int, hardness: float) -> None:
         tally, seconds = self._tally, attempt.seconds
@@ -128,7 +189,7 @@ class Batch:
         self._in_calls += seconds
         if not tally.sizes[0] <= size <= tally.sizes[1]:
             tally.sizes = min(tally.sizes[0], size), max(tally.sizes[1], size)
-        if seconds and not attempt.violation:
+        if seconds:
             tally.pace.record(size, hardness, seconds)
             if tally.slowest is None or seconds > tally.slowest.amount:
                 tally.slowest, tally.slowest_hardness = Notable(case.family, size, seconds), hardness

@@ -1,4 +1,4 @@
-"""Perturbs a failing input at rising sigmas, to tell a tie or rounding fault from one that survives noise."""
+"""Perturbs a failing input at rising sigmas, to see whether the failure survives noise."""
 
 import time
 from collections.abc import Callable
@@ -14,7 +14,7 @@ _SAMPLES = 20
 
 
 def _climb(
-    problem: Problem, instance: Instance, model: str, fails: Callable[[Instance], bool], deadline: float
+    problem: Problem, instance: Instance, model: str, fails: Callable[[Instance], object], deadline: float
 ) -> list[tuple[float, int, int]]:
     """Takes a sample on every rung in turn, so that running out of time costs samples and not rungs."""
     rng, outcomes = np.random.default_rng(0), {sigma: list[bool]() for sigma in SIGMAS}
@@ -22,12 +22,16 @@ def _climb(
         for sigma in SIGMAS:
             noisy = problem.add_noise(instance, sigma, rng, model) if time.perf_counter() < deadline else None
             if noisy and any(not np.array_equal(noisy[key], instance[key]) for key in instance):
-                outcomes[sigma].append(fails(noisy))
+                outcomes[sigma].append(bool(fails(noisy)))
     return [(sigma, sum(failed), len(failed)) for sigma, failed in outcomes.items() if failed]
 
 
 def ladders(
-    problem: Problem, shrunk: Instance, original: Instance, fails: Callable[[Instance], bool], seconds: float
+    problem: Problem,
+    shrunk: Instance,
+    original: Instance,
+    fails: Callable[[Instance], object],
+    seconds: float,
 ) -> list[Ladder]:
     """One ladder for each noise model, within about so many seconds in all."""
     found, end = [], time.perf_counter() + seconds

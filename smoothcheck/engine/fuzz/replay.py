@@ -1,29 +1,39 @@
 """Runs a saved finding again: the same calls and seeds, in a fresh worker."""
 
-from smoothcheck.core.findings import Finding
-from smoothcheck.engine.fuzz.pace import Pace
+import time
+
+from smoothcheck.core.findings import TIMEOUT, FuzzResult
+from smoothcheck.engine.fuzz.hangs import UNKNOWN
 from smoothcheck.engine.fuzz.probe import Probe
 from smoothcheck.engine.fuzz.subject import Subject
 from smoothcheck.engine.saved import Saved
 from smoothcheck.engine.workers.pool import Pool
 
 _PATIENCE = 30.0
+"""For a finding that was no hang: a mended variant may well be slower than the one that failed."""
 
 
-def replay(subject: Subject, saved: Saved) -> tuple[Finding | None, bool]:
-    """The finding if the variant still fails in any way, and whether it skipped the input.
-
-    Only a saved hang keeps its own limit: a mended variant may well be slower than the one that failed.
-    """
-    limit = saved.limit if saved.check == "hang" else max(saved.limit, _PATIENCE)
+def replay(subject: Subject, saved: Saved, result: FuzzResult, timeout: float | None, strict: bool) -> None:
+    """Adds to the result how the saved calls go now. With `strict`, a limit fails it too."""
+    start, accepted = time.perf_counter(), subject.accepted
+    if saved.around:
+        subject.accept(saved.calls[-1].instance)
     with Pool(subject, 1) as pool:
-        index, attempt = Probe(subject, pool, Pace()).fresh(saved.calls, limit)
-    if (violation := attempt.violation) is None or violation.check in subject.setting.skip:
-        return None, attempt.skipped
-    calls = saved.calls[: index + 1]
-    size = subject.problem.size_of(calls[-1].instance)
-    finding = Finding(
-        violation.check, violation.message, calls, size, attempt.answer, violation.evidence, limit
-    )
-    finding.replay = saved.path
-    return finding, False
+        probe = Probe(subject, pool, timeout or (TIMEOUT if saved.check == "hang" else _PATIENCE))
+        index, attempt = probe.fresh(saved.calls)
+    subject.accepted = accepted
+    result.seconds += time.perf_counter() - start
+    is_ignored = attempt.violation is not None and attempt.violation.check in subject.setting.skip
+    if attempt.skipped or (attempt.cut_off and is_ignored):
+        result.skipped += 1
+        result.doubts.append(f"{saved.path} was not judged: it was declined, given up on or cut off")
+        return
+    result.cases += 1
+    if attempt.violation and not is_ignored:
+        finding = attempt.as_finding(saved.calls[: index + 1], subject.problem)
+        if attempt.cut_off and not timeout and (saved.check != "hang" or saved.kind == UNKNOWN):
+            finding.why_limit = "it is not known whether it would end"
+            if saved.check != "hang":
+                result.doubts.append(f"{saved.path} was not judged: it was cut off")
+        finding.replay = saved.path
+        result.add(finding, strict)

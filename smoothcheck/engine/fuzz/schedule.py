@@ -8,14 +8,14 @@ measured costs. A counted one uses nominal costs, so that no clock steers it unl
 import bisect
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from smoothcheck.core.findings import Case
 from smoothcheck.core.problem import Family, Problem
 from smoothcheck.engine.fuzz.batches import Batch, Brood, Drawn, Recipes, StepBrood, Tally, nominal_seconds
-from smoothcheck.engine.fuzz.pace import MARGIN, SECOND, Pace, band
+from smoothcheck.engine.fuzz.pace import SLOW, band
 
 _HELPERS = {Brood.name: (0.06, 0.2), StepBrood.name: (0.18, 0.1), Drawn.name: (0.05, 0.7)}
 """For each source that is no family: its time as a share of theirs, and the seconds before it joins in."""
@@ -102,15 +102,13 @@ class Schedule:
         sizes: tuple[int, int],
         seed: int,
         seconds: float | None,
-        jobs: int,
     ) -> None:
         """`seconds` is None for a counted search."""
-        self.pace, self.known = Pace(), frozenset[tuple[str, str]]()
         self.own_steps = False
         """The variant has told its number of steps."""
         self._problem, self._seed, self._timed = problem, seed, seconds is not None
-        self._patience = min(5.0, max(SECOND / 2, seconds * min(jobs, 2) / 16)) if seconds else SECOND
-        """The longest that a call should take, and half the longest that it is given."""
+        self._patience = SLOW / 2 if seconds else SLOW
+        """The longest that a call should take."""
         self._hardest: dict[str, float] = defaultdict(lambda: math.inf)
         self._slow_sizes: dict[str, int] = {}
         self._too_large = math.inf
@@ -182,14 +180,16 @@ class Schedule:
         return best
 
     def _fall_back(self) -> tuple[_Band, Arm]:
-        """Everything is too slow, or still running: wait longer for the smallest instances."""
+        """Everything is too slow, or still running: the smallest instances are served all the same."""
         if not self._issued:
-            self._patience = min(2 * self._patience, 300.0)
             self._hardest.clear()
         return self._bands[1], min(self._bands[1].families, key=lambda arm: arm.spent)
 
-    def next(self, most: int = 2**31) -> Batch | None:
-        """A batch of at most so many cases. None if the turn is a breeder's that awaits its brood."""
+    def next(self, terms: Mapping[str, Any], most: int = 2**31) -> Batch | None:
+        """A batch of at most so many cases. None if the turn is a breeder's that awaits its brood.
+
+        `terms` holds the fields of `Batch` that don't depend on what it draws, such as the time limit.
+        """
         group, arm = self._choose() or self._fall_back()
         if arm.running and arm.name in group.others:
             return None
@@ -200,25 +200,16 @@ class Schedule:
             "seed": self._seed,
             "index": self._index,
             "count": count,
-            "limit": self._limit(arm),
             "seconds": share,
             "counted": not self._timed,
             "hardest": self._hardest[arm.name],
-            "known": self.known,
+            **terms,
         }
         self._issued[self._index] = group, arm, cost, count * cost
         self._index += 1
         self._charge(group, arm, cost, count * cost)
         arm.running += 1
         return self._make(group, arm, common)
-
-    def _limit(self, arm: Arm) -> float:
-        size = arm.sizes[-1]
-        if self.pace and ("hang", "") in self.known:
-            return self.pace.cut_off(size, math.inf)
-        if not self.pace or not self._timed:
-            return 2 * self._patience
-        return min(2 * self._patience, max(self._patience / 4, MARGIN * self.pace.usual(size)[0]))
 
     def _make(self, group: _Band, arm: Arm, common: dict[str, Any]) -> Batch:
         if arm.name not in group.others:
@@ -240,7 +231,6 @@ class Schedule:
         """Learns from a finished batch, and returns the name of its source."""
         group, arm = self._settle(batch, tally.seconds, tally.cases + tally.skipped)
         group.cases += tally.cases * self._timed
-        self.pace.merge(tally.pace)
         self.own_steps |= tally.most_steps is not None
         breeder = arm if isinstance(batch, Brood) else group.others.get(Brood.name, arm)
         if tally.best and (breeder.best is None or tally.best[0] >= breeder.best[0]):
@@ -249,6 +239,8 @@ class Schedule:
             self._shares[Brood.name] = _PROMISING_SHARE * self._families
         if self._timed and tally.slowest and (excess := 2 * tally.slowest.amount / self._patience) > 1:
             self._ease(arm.name, tally.slowest_hardness / excess)
+        elif tally.slowest and tally.slowest.amount > self._patience:
+            self.too_slow(arm.name, tally.slowest.size, tally.slowest_hardness)
         return arm.name
 
     def withdraw(self, batch: Batch) -> None:
@@ -257,10 +249,16 @@ class Schedule:
         arm.running -= 1
         self._charge(group, arm, expected, -advance)
 
-    def record_death(self, batch: Batch, seconds: float) -> str:
+    def source(self, batch: Batch) -> str:
+        return self._issued[batch.index][1].name
+
+    def record_death(self, batch: Batch, seconds: float) -> None:
+        """With no seconds, the death is not the source's doing, and costs it nothing."""
+        if not seconds:
+            self.withdraw(batch)
+            return
         _, arm = self._settle(batch, seconds if self._timed else nominal_seconds(1, math.inf), 1)
         arm.best = None  # Its children would only die the same way.
-        return arm.name
 
     def _settle(self, batch: Batch, seconds: float, calls: int) -> tuple[_Band, Arm]:
         (group, arm, *_), cost = self._issued[batch.index], max(seconds / max(calls, 1), 1e-6)
@@ -274,7 +272,7 @@ class Schedule:
             self._hardest[name] = min(self._hardest[name], max(1.0, hardness))
 
     def too_slow(self, name: str, size: int, hardness: float) -> None:
-        """A call was cut off and is no hang: this source gets easier instances, or else smaller ones."""
+        """A call took too long: this source gets easier instances, or else smaller ones."""
         if self._problem.hardness and hardness > 16:
             again = self._hardest[name] < math.inf
             self._ease(name, hardness / 16)

@@ -1,6 +1,5 @@
 """Makes a failing instance small and plain: first by structure, then by rounding its numbers."""
 
-import contextlib
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -50,6 +49,8 @@ class Shrinker:
     def __init__(self, problem: Problem, instance: Instance, fails: Callable[[Instance], bool]) -> None:
         self.trail = [instance]
         """Each accepted instance, in order."""
+        self.timed_out = False
+        """Deleting or rounding was stopped before it had run its course."""
         self._problem, self._fails = problem, fails
         self._complexity = _complexity(problem, instance)
         self._minimal: Instance | None = None
@@ -68,19 +69,26 @@ class Shrinker:
         Deleting also comes last, so that running out of time costs short numbers before it costs size.
         """
 
-        def until(share: float, step: Callable[[], object]) -> None:
-            self._late = lambda: used() > share
-            with contextlib.suppress(_OutOfTime):
-                step()
-
         def start_again() -> None:
             while smaller and self._first(smaller(self._problem.size_of(self.best))):
                 self._delete()
 
-        until(1.0, self._delete)
-        until(min(1.0, used() + 0.25), start_again)
-        until(0.8, self._simplify)
-        until(1.0, self._delete)
+        self.delete(used)
+        self._until(used, min(1.0, used() + 0.25), start_again)
+        rounded = self._until(used, 0.8, self._simplify)
+        self.timed_out = not (self.delete(used) and rounded)
+
+    def delete(self, used: Callable[[], float]) -> bool:
+        """Only deletes, and returns whether it had the time to find that nothing more can go."""
+        return self._until(used, 1.0, self._delete)
+
+    def _until(self, used: Callable[[], float], share: float, step: Callable[[], object]) -> bool:
+        self._late = lambda: used() > share
+        try:
+            step()
+        except _OutOfTime:
+            return False
+        return True
 
     def _simplify(self) -> None:
         before = None
@@ -119,10 +127,19 @@ class Shrinker:
         while self._minimal is not self.best:
             before = self.best
             for axis in self._problem.extents(self.best):
+                self._delete_tail(axis)
+            for axis in self._problem.extents(self.best):
                 self._delete_runs(axis)
             if before is self.best:
                 self._delete_pair()
             self._minimal = before
+
+    def _delete_tail(self, axis: str) -> None:
+        """Bisects for a short prefix that fails: a threshold in size is found in a few calls."""
+        passes = 0
+        while (length := self._length(axis)) - passes > 1:
+            if not self._without(axis, range(middle := (passes + length) // 2, length)):
+                passes = middle
 
     def _delete_runs(self, axis: str) -> None:
         run = self._length(axis)
@@ -144,7 +161,7 @@ class Shrinker:
                     return
 
     def _numeric_keys(self) -> list[str]:
-        """Integers may be indices or counts, so they change only where `repair` can vouch for them."""
+        """Integers may be indices or counts, so they change only where `repair` can check them."""
         kinds = "fi" if self._problem.repair else "f"
         keys = [key for key in self._problem.input_names if key in self.best]
         return [key for key in keys if np.asarray(self.best[key]).dtype.kind in kinds]

@@ -1,23 +1,36 @@
-"""A variant under a contract: one call, checked. This is the context of every fuzzing worker."""
+"""A variant under a contract: one call, checked and graded. This is the context of every fuzzing worker."""
 
-import reprlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+import os
+import sys
+import time
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from smoothcheck.core.answers import as_plain_data
 from smoothcheck.core.errors import InputError, Skip, Violation
-from smoothcheck.core.findings import Case
+from smoothcheck.core.findings import Case, Finding
+from smoothcheck.core.grades import Miss, Scale
 from smoothcheck.core.options import Setting
 from smoothcheck.core.problem import Family, Problem
-from smoothcheck.core.storage import encode
 from smoothcheck.core.types import Instance, Rng
+from smoothcheck.engine import grading
+from smoothcheck.engine.giving_up import has_limit_status
 from smoothcheck.engine.loading import Named
 from smoothcheck.engine.variant import Variant
 from smoothcheck.engine.workers.clock import clock
 
 AROUND = "your instance"
+
+
+class Kind(NamedTuple):
+    """What makes two failures the same."""
+
+    check: str
+    detail: str = ""
+    """For an exception its type and place; otherwise what the contract says."""
 
 
 @dataclass(slots=True)
@@ -27,15 +40,49 @@ class Attempt:
     seconds: float = 0.0
     steps: int | None = None
     closeness: float = 0.0
-    violation: Violation | None = None
-    answer: Any = None
-    """Plain data, and only beside a violation."""
+    """Up to 1, the error as a share of the tolerance. From 1 to 2, a limit on its way to being gross."""
     skipped: bool = False
+    was_set_up: bool = False
+    """It was slow only because the variant was setting itself up."""
+    violation: Violation | None = None
+    """The fields below are filled in only beside a violation."""
+    why_limit: str = ""
+    excess: float = 0.0
+    """The orders of magnitude by which the input is not ordinary."""
+    answer: Any = None
+    warnings: list[str] = field(default_factory=list)
+    stderr: str = ""
 
+    @property
+    def kind(self) -> Kind | None:
+        if self.violation is None:
+            return None
+        return Kind(self.violation.check, str(self.violation.evidence.get("kind", "")))
 
-def kind(violation: Violation) -> tuple[str, str]:
-    """What makes two failures the same: the check, and for an exception its type and place."""
-    return violation.check, violation.evidence.get("kind", "")
+    @property
+    def is_fault(self) -> bool:
+        return self.violation is not None and not self.why_limit
+
+    @property
+    def cut_off(self) -> bool:
+        return self.violation is not None and self.violation.check == "hang"
+
+    def is_as_grave_as(self, other: "Attempt") -> bool:
+        return self.is_fault or not other.is_fault
+
+    def is_among(self, known: Container[tuple[Kind | None, bool]]) -> bool:
+        """Whether its kind is known at its own grade, or as a fault. True stands for a fault."""
+        return (self.kind, True) in known or (self.kind, self.is_fault) in known
+
+    def as_finding(self, calls: list[Case], problem: Problem) -> Finding:
+        violation = self.violation
+        assert violation
+        # Warnings go to standard error too, and are shown once.
+        stderr = "\n".join(line for line in self.stderr.splitlines() if line not in self.warnings)
+        return Finding(
+            violation.check, violation.message, calls, problem.size_of(calls[-1].instance), self.answer,
+            violation.evidence, self.why_limit, self.warnings, stderr.strip(),
+        )  # fmt: skip
 
 
 def _pack(case: Case) -> tuple[Any, ...]:
@@ -56,21 +103,6 @@ def unpack(note: tuple[Any, ...]) -> Case:
     return Case(rest | arrays, *origin)
 
 
-def _plain(answer: Any) -> Any:
-    """An answer as data that can be shown and saved, whatever the variant returned."""
-    if isinstance(answer, tuple) and hasattr(answer, "_fields"):
-        answer = answer[0]
-    if isinstance(answer, str):
-        return answer[:200]
-    try:
-        array = np.asarray(answer)
-        array = array.astype(np.float64) if array.dtype.kind == "O" and array.ndim else array
-        encode(array)
-        return array if array.dtype.kind in "biuf" else reprlib.repr(answer)
-    except Exception:
-        return reprlib.repr(answer)
-
-
 class _Watcher:
     """Shows a generator's states to the problem's `watch`, and keeps the one that it objects to."""
 
@@ -79,6 +111,12 @@ class _Watcher:
 
     def __init__(self, subject: "Subject", instance: Instance) -> None:
         self._subject, self._instance = subject, instance
+        self.slight: tuple[Violation, Any] | None = None
+        """The first step that missed by a little. The run goes on, since it may end in a fault."""
+
+    def restarted(self) -> "_Watcher":
+        self._see = self.slight = None
+        return self
 
     def __call__(self, state: Any) -> None:
         watch, setting = self._subject.problem.watch, self._subject.setting
@@ -87,10 +125,14 @@ class _Watcher:
         try:
             self._see(state)
         except Violation as violation:
-            if violation.check not in setting.skip:
-                self.refused = (state,)
-                raise
             self._see = lambda state: None
+            if violation.check in setting.skip:
+                return
+            if grading.grossness(violation, setting) < 1:
+                self.slight = violation, state
+                return
+            self.refused = (state,)
+            raise
 
 
 class Subject:
@@ -98,9 +140,11 @@ class Subject:
         self, problem: Named[Problem], variant: Variant, setting: Setting, against: Variant | None
     ) -> None:
         self.source, self.variant, self.setting, self.against = problem, variant, setting, against
-        self._called = False
         self.centre: Instance | None = None
         """The user's own instance, which then stands in for the families."""
+        self.accepted: Sequence[Scale] = ()
+        """Figures that count as ordinary although they are extreme, because the user's instance has them."""
+        self._pid = self._set_ups_done = 0
 
     @property
     def problem(self) -> Problem:
@@ -118,43 +162,94 @@ class Subject:
     def build(self, family: str, size: int, rng: Rng) -> Instance:
         return self.centre or self.problem.build(family, size, self.setting, rng)
 
+    def accept(self, instance: Instance | None) -> None:
+        """From now on this instance is ordinary, as the user's own is."""
+        self.accepted = grading.outliers(self.problem, instance, self.setting) if instance else ()
+
+    def outliers(self, instance: Instance) -> list[Scale]:
+        return grading.outliers(self.problem, instance, self.setting, self.accepted)
+
+    def failure(self, instance: Instance, violation: Violation) -> Attempt:
+        """The violation with its grade."""
+        unusual = self.outliers(instance)
+        return Attempt(
+            closeness=0.0 if unusual else 1 + grading.grossness(violation, self.setting),
+            violation=violation.with_traceback(None),
+            why_limit=grading.reasons(violation, self.setting, unusual),
+            excess=sum(scale.excess for scale in unusual),
+        )
+
+    def set_up(self, calls: Sequence[Case], limit: float) -> None:
+        """Makes, once in each process and off the clock, the calls in which the variant sets itself up."""
+        if self._pid != os.getpid():
+            self._pid, self._set_ups_done = os.getpid(), 0
+        start = time.perf_counter() - clock.slate.excused
+        for case in calls[self._set_ups_done :]:
+            self._set_ups_done += 1
+            self.attempt(case, limit)
+            clock.slate.excused = time.perf_counter() - start
+
     def attempt(self, case: Case, limit: float) -> Attempt:
         """Runs and checks one case. In a worker only: past the limit, the process dies."""
-        instance = case.instance
+        instance, answer, steps = case.instance, None, None
         clock.note(_pack(case))
-        attempt, answer = Attempt(), None
         watcher = _Watcher(self, instance) if self.problem.watch else None
         try:
             try:
-                answer, attempt.steps = self._call(self.variant, case, limit, watcher)
+                answer, steps = self._call(self.variant, case, limit, watcher)
             finally:
-                # A process's first call pays for the variant's set-up, so it says nothing of its pace.
-                attempt.seconds, self._called = clock.seconds * self._called, True
-            attempt.closeness = self._judge(instance, answer)
+                seconds = clock.seconds
+            closeness = self._judge(instance, answer)
             if self.against:
                 self._compare(self.against, case, answer, limit)
+            if watcher and watcher.slight:
+                violation, answer = watcher.slight
+                raise violation
         except Skip:
-            attempt.skipped = True
+            return Attempt(seconds, skipped=True)
         except Violation as violation:
-            if violation.check not in self.setting.skip:
-                attempt.violation = violation.with_traceback(None)
-                shown = watcher.refused[0] if watcher and watcher.refused else answer
-                attempt.answer = None if violation.check == "exception" else _plain(shown)
-        return attempt
+            if violation.check in self.setting.skip:
+                return Attempt(seconds, steps)
+            attempt = self.failure(instance, violation)
+            attempt.seconds, attempt.steps, attempt.warnings = seconds, steps, self.variant.warnings
+            if violation.check != "exception":
+                attempt.answer = as_plain_data(watcher.refused[0] if watcher and watcher.refused else answer)
+            return attempt
+        return Attempt(seconds, steps, closeness)
 
     def _call(self, variant: Variant, case: Case, limit: float, watch: Any = None) -> tuple[Any, int | None]:
-        arguments = variant.arguments(self.problem, case.instance)
-        variant.seed(case.seed)
-        return clock.timed(limit, variant.run, arguments, watch)
+        def call() -> tuple[Any, int | None]:
+            arguments = variant.arguments(self.problem, case.instance)
+            variant.seed(case.seed)
+            return clock.timed(limit, variant.run, arguments, watch and watch.restarted())
+
+        try:
+            return call()
+        except Violation as violation:
+            if not violation.message.startswith("RecursionError"):
+                raise
+        # How deep the variant may recurse must not depend on how deep it was called, or it would seem flaky.
+        allowed = sys.getrecursionlimit()
+        sys.setrecursionlimit(2 * allowed - _frames_left())
+        try:
+            return call()
+        finally:
+            sys.setrecursionlimit(allowed)
 
     def _judge(self, instance: Instance, answer: Any) -> float:
         try:
             return self.problem.judge(instance, answer, self.setting)
-        except (Violation, Skip, InputError):
+        except (Skip, InputError):
+            raise
+        except Violation as violation:
+            if violation.check == "malformed" and has_limit_status(answer):
+                raise Skip from None
             raise
         except Exception as error:
             if (self.source.spec or "").startswith("smoothcheck."):
                 raise
+            if has_limit_status(answer):
+                raise Skip from None
             # A user's check is written for well-formed answers.
             raise Violation("malformed", f"the check could not read the answer: {error!r}") from None
 
@@ -163,9 +258,7 @@ class Subject:
         clock.note(None)
         try:
             answer, _ = self._call(variant, case, limit)
-            self.problem.judge(case.instance, answer, self.problem.setting(
-                self.setting.options, takes=variant.takes, tol=self.setting.tol, skip=self.setting.skip
-            ))  # fmt: skip
+            self.problem.judge(case.instance, answer, replace(self.setting, takes=frozenset(variant.takes)))
         except Violation as violation:
             raise Skip(violation) from None
         return answer
@@ -176,32 +269,34 @@ class Subject:
         except Skip as skip:
             if not skip.args or not isinstance(broken := skip.args[0], Violation):
                 raise
-            raise Violation(
-                "differs", f"its answer passes, while {against.name} fails with {broken}"
-            ) from None
+            message = f"its answer passes, while {against.name} fails with {broken}"
+            raise Violation("differs", message, miss=broken.miss, limit=broken.limit) from None
         if self.problem.passes_agree:
             return
         objective = self.problem.objective
-        ours, theirs = (objective(case.instance, a) if objective else _plain(a) for a in (answer, other))
-        if isinstance(ours, str) or isinstance(theirs, str) or np.shape(ours) != np.shape(theirs):
-            same = type(ours) is type(theirs) and isinstance(ours, str) and ours == theirs
-        else:
-            same = np.allclose(ours, theirs, rtol=2 * self.setting.tol, atol=2 * self.setting.tol)
-        if not same:
+        ours, theirs = (
+            objective(case.instance, a) if objective else as_plain_data(a) for a in (answer, other)
+        )
+        if not _agree(ours, theirs, 2 * self.setting.tol):
             what = "objective" if objective else "answer"
-            raise Violation("differs", f"its {what} is {ours}, and that of {against.name} is {theirs}")
+            miss = None
+            if self.problem.scales and isinstance(ours, float) and isinstance(theirs, float):
+                miss = Miss(abs(ours - theirs), abs(theirs))
+            raise Violation(
+                "differs", f"its {what} is {ours}, and that of {against.name} is {theirs}", miss=miss
+            )
 
-    def attempt_all(self, calls: Sequence[Case], limit: float, vouch: bool) -> tuple[int, Attempt]:
-        """Runs calls until one fails, and returns its index and how it went.
+    def attempt_all(self, calls: Sequence[Case], limit: float, validate: bool) -> tuple[int, Attempt]:
+        """Runs calls until the last one or a fault, and returns its index and how it went.
 
-        With `vouch`, a failure counts only if the problem's reference passes: without `repair`, that
+        With `validate`, a failure counts only if the problem's reference passes: without `repair`, that
         is the one way to tell whether a shrunk instance is still valid.
         """
         for index, case in enumerate(calls):  # noqa: B007
             attempt = self.attempt(case, limit)
-            if attempt.violation:
+            if attempt.is_fault:
                 break
-        if attempt.violation and vouch and self.problem.reference and not self.problem.repair:
+        if attempt.violation and validate and self.problem.reference and not self.problem.repair:
             reference = Variant(self.problem.reference, self.problem)
             try:
                 if reference.source.value is not self.variant.source.value:
@@ -209,3 +304,21 @@ class Subject:
             except Exception:
                 return index, Attempt(skipped=True)
         return index, attempt
+
+
+def _frames_left() -> int:
+    try:
+        return 1 + _frames_left()
+    except RecursionError:
+        return 0
+
+
+def _agree(one: Any, other: Any, tol: float) -> bool:
+    """Whether two answers, as plain data, are the same but for the tolerance on their numbers."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_agree(one[key], other[key], tol) for key in one)
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return len(one) == len(other) and all(map(_agree, one, other, [tol] * len(one)))
+    if any(isinstance(side, str | dict | list | tuple | None) for side in (one, other)):
+        return type(one) is type(other) and one == other
+    return np.shape(one) == np.shape(other) and bool(np.allclose(one, other, rtol=tol, atol=tol))

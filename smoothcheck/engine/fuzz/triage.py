@@ -1,74 +1,80 @@
-"""Turns a suspect into a finding that replays, or clears it as slow."""
+"""Turns a suspect into a finding that is small, has the gravest grade that can be shown, and replays."""
 
+import contextlib
 import dataclasses
 import time
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from smoothcheck.core.errors import Violation
 from smoothcheck.core.findings import Case, Finding
 from smoothcheck.core.problem import Family
 from smoothcheck.core.types import Instance
+from smoothcheck.engine.fuzz.amplify import amplify
 from smoothcheck.engine.fuzz.batches import recipe
 from smoothcheck.engine.fuzz.ladder import ladders
-from smoothcheck.engine.fuzz.pace import LONGEST, SECOND, UNCOMPARED
 from smoothcheck.engine.fuzz.probe import Probe
+from smoothcheck.engine.fuzz.sequences import shortest_sequence
 from smoothcheck.engine.fuzz.shrink import Shrinker
-from smoothcheck.engine.fuzz.subject import Attempt, kind
+from smoothcheck.engine.fuzz.subject import Attempt
 
 SHRINK_SECONDS = 5.0
 _SHRINKING, _LADDER = 0.7, 0.15
 """Shares of the time. The rest is for confirming in fresh workers."""
+_FOR_A_LIMIT = 0.3
+"""The share of the shrinking time that a limit gets, before it is amplified and again afterwards."""
 _NEW_INSTANCES, _NEW_LARGEST = 40, 10
 _CONFIRMATIONS = 3
+
+Earlier = Callable[[], list[Case]]
+"""Gives the calls that the suspect's worker had run, ending with the suspect."""
 
 
 class Triage:
     """One suspect. `finding` holds the best so far, so that Ctrl-C loses nothing."""
 
     def __init__(
-        self,
-        probe: Probe,
-        families: Sequence[Family],
-        case: Case,
-        attempt: Attempt,
-        limit: float,
-        seconds: float,
+        self, probe: Probe, families: Sequence[Family], case: Case, attempt: Attempt, seconds: float
     ) -> None:
-        assert attempt.violation
-        self._probe, self._families, self._case, self._seconds = probe, families, case, seconds
+        self._probe, self._families, self._seconds = probe, families, seconds
+        self._case, self._attempt = case, attempt
         self._problem, self._pace = probe.subject.problem, probe.pace
-        self._kind, self._limit = kind(attempt.violation), max(limit, SECOND)
-        self._hangs = self._kind[0] == "hang"
-        self._confirming, probe.excused = 0.0, 0.0
-        self._start = time.perf_counter()
-        # A fresh worker compiles the variant again. A hang's confirmation is apart from the budget.
-        self._budget = max(seconds / 4, _SHRINKING * seconds - (0 if self._hangs else probe.start_up))
-        self.finding = None if self._hangs else self._describe([case], attempt)
+        self._start, self._apart, probe.excused = time.perf_counter(), 0.0, 0.0
+        self._budget = max(seconds / 4, _SHRINKING * seconds - probe.start_up)  # Fresh workers compile again.
+        self._timed_out = False
+        self.finding: Finding | None = None
 
-    def run(self, earlier: Callable[[], list[Case]]) -> Finding | None:
-        """`earlier` gives the calls that the suspect's worker had run, ending with the suspect."""
+    def run(self, earlier: Earlier, strict: bool) -> None:
         try:
-            if self._hangs and not self._pace:
-                self._try_smallest()
-            elif not self._on_its_own() and not self._after(earlier()) and self.finding:
-                seen = f"{self.finding.check}: {self.finding.message}"
-                self.finding.check = "flaky"
-                self.finding.message = f"it failed once, and not when the same calls were repeated ({seen})"
-            if self.finding and len(self.finding.calls) == 1 and self.finding.check != "flaky" and self._pace:
-                shrunk, seconds = self.finding.instance, _LADDER * self._seconds
-                self.finding.noise = ladders(self._problem, shrunk, self._case.instance, self._fails, seconds)
+            self._decide(earlier)
+            finding = self.finding
+            if finding and (strict or finding.grade == "fault") and self._is_repeatable(finding):
+                finding.noise = ladders(
+                    self._problem, finding.instance, self._case.instance, self._fails, _LADDER * self._seconds
+                )
         finally:
             self._probe.forget()
         if self.finding:
-            self.finding.seconds = self._spent()
-        return self.finding
+            self.finding.seconds, self.finding.shrink_timed_out = self._spent(), self._timed_out
+
+    def _decide(self, earlier: Earlier) -> None:
+        self.finding = seen = self._describe([self._case], self._attempt)
+        if alone := self._fails(self._case.instance):
+            reduced, _ = self._reduce(self._case.instance, alone)
+            if self._confirm([self._case_of(reduced)]):
+                return
+        if not self._needs_earlier_calls(earlier()):
+            seen.message = (
+                f"it failed once, and not when the same calls were repeated ({seen.check}: {seen.message})"
+            )
+            seen.check = "flaky"
+
+    def _is_repeatable(self, finding: Finding) -> bool:
+        return len(finding.calls) == 1 and finding.check != "flaky"
 
     def _spent(self) -> float:
-        """Seconds so far, apart from a hang's confirmation and, within reason, from compiling."""
-        excused = self._confirming + min(self._probe.excused, 3 * self._seconds)
-        return time.perf_counter() - self._start - excused
+        """Seconds so far, apart from amplifying, from waiting on a hang, and within reason from compiling."""
+        return time.perf_counter() - self._start - self._apart - min(self._probe.excused, 3 * self._seconds)
 
     def _stopwatch(self, share: float = 1.0) -> Callable[[], float]:
         """Runs from 0 to 1 over this share of the shrinking time that is left now."""
@@ -76,65 +82,54 @@ class Triage:
         seconds = max(1e-9, share * (self._budget - start))
         return lambda: (self._spent() - start) / seconds
 
-    def _describe(self, calls: list[Case], attempt: Attempt, limit: float | None = None) -> Finding:
-        violation, size_of = attempt.violation, self._problem.size_of
-        assert violation
-        return Finding(
-            violation.check, violation.message, calls, size_of(calls[-1].instance), attempt.answer,
-            violation.evidence, limit or self._limit, found_size=size_of(self._case.instance),
-        )  # fmt: skip
+    @contextlib.contextmanager
+    def _off_the_clock(self) -> Iterator[None]:
+        """For work that decides a verdict, which must not depend on the time given to shrinking."""
+        start, excused = time.perf_counter(), self._probe.excused
+        yield
+        self._apart, self._probe.excused = self._apart + time.perf_counter() - start, excused
 
-    def _same(self, violation: Violation | None) -> bool:
-        return violation is not None and kind(violation) == self._kind
+    def _case_of(self, instance: Instance) -> Case:
+        return dataclasses.replace(self._case, instance=instance)
+
+    def _describe(self, calls: list[Case], attempt: Attempt) -> Finding:
+        finding = attempt.as_finding(calls, self._problem)
+        finding.found_size = self._problem.size_of(self._case.instance)
+        return finding
 
     def _short_limit(self, instance: Instance) -> float:
-        cut_off = self._pace.cut_off(*self._probe.place(instance))
-        return min(self._limit, cut_off if self._hangs else max(0.25, cut_off))
+        return max(0.25, 4 * self._attempt.seconds, self._pace.ample(*self._probe.place(instance)))
 
-    def _fails(self, instance: Instance) -> bool:
-        case = dataclasses.replace(self._case, instance=instance)
-        return self._same(self._probe.warm(case, self._short_limit(instance)).violation)
+    def _fails(self, instance: Instance) -> Attempt | None:
+        """How it went, if the variant fails on this instance in the suspect's way, at either grade."""
+        attempt = self._probe.warm(self._case_of(instance), self._short_limit(instance))
+        return attempt if attempt.kind == self._attempt.kind else None
 
-    def _confirm(self, calls: list[Case]) -> bool:
-        """Runs the calls as `replay` will. Where that is quick it is repeated, to tell luck from a fault."""
-        limit = self._pace.full_limit(*self._probe.place(calls[-1].instance)) if self._hangs else self._limit
-        if self._hangs and limit > LONGEST:
-            return False
-        start, limit = time.perf_counter(), limit + 2 * self._probe.first_call
-        for _ in range(_CONFIRMATIONS):
-            index, attempt = self._probe.fresh(calls, limit)
-            if self._hangs:
-                self._confirming += time.perf_counter() - start
-            if index != len(calls) - 1 or not self._same(attempt.violation):
+    def _reduce(self, instance: Instance, attempt: Attempt) -> tuple[Instance, Attempt]:
+        """Shrinks a fault. A limit is amplified first: as it was found, and if need be once it is small."""
+        for _ in range(2):
+            with self._off_the_clock():
+                instance, attempt = amplify(self._problem, instance, attempt, self._fails)
+            if attempt.is_fault:
+                break
+            instance, attempt = self._shrink(instance, attempt, _FOR_A_LIMIT)
+        return self._shrink(instance, attempt, 1.0) if attempt.is_fault else (instance, attempt)
+
+    def _shrink(self, instance: Instance, attempt: Attempt, share: float) -> tuple[Instance, Attempt]:
+        most_excess = attempt.excess and attempt.excess + 1
+
+        def fails(candidate: Instance) -> bool:
+            nonlocal attempt
+            again = self._fails(candidate)
+            if again is None or not again.is_as_grave_as(attempt) or again.excess > most_excess:
                 return False
-            if time.perf_counter() - start > 0.3:
-                break
-        self.finding = self._describe(calls, attempt, limit)
-        return True
+            attempt = again
+            return True
 
-    def _try_smallest(self) -> None:
-        """No call has ever finished. Starts from the smallest instance, and works up from there."""
-        problem, rng = self._problem, np.random.default_rng(0)
-        family = min(problem.family.values(), key=lambda family: family.sizes[0])
-
-        def case_of(size: int) -> Case:
-            instance = problem.build(family.name, size, self._probe.subject.setting, rng)
-            return Case(instance, self._case.seed + size, family.name)
-
-        size = max(family.sizes[0], problem.sizes[0])
-        smallest, start = case_of(size), time.perf_counter()
-        _, attempt = self._probe.fresh([smallest, smallest], UNCOMPARED)  # A first call is not timed.
-        self._confirming = time.perf_counter() - start
-        if self._same(attempt.violation):
-            self.finding = self._describe([smallest], attempt, UNCOMPARED)
-            return
-        self._probe.first_call = self._confirming
-        self._pace.record(*self._probe.place(smallest.instance), max(attempt.seconds, 1e-5))
-        while (larger := family.within(2 * size, problem.size_of(self._case.instance))) and self._spent() < 1:
-            if self._fails((case := case_of(size := larger[0])).instance):
-                self._case = dataclasses.replace(case, seed=self._case.seed)
-                break
-        self._on_its_own()
+        shrinker = Shrinker(self._problem, instance, fails)
+        shrinker.run(self._stopwatch(share), self._smaller)
+        self._timed_out = shrinker.timed_out
+        return shrinker.best, attempt
 
     def _smaller(self, size: int) -> Iterator[Instance]:
         rng = np.random.default_rng(self._case.seed)
@@ -146,53 +141,30 @@ class Triage:
                 if instance := recipe(self._probe.subject, usable[number % len(usable)], below, rng)[0]:
                     yield instance
 
-    def _on_its_own(self) -> bool:
-        """Whether the suspect needs no earlier call. For a hang, also true when it was cleared as slow."""
-        if not self._fails(self._case.instance):
-            return False
-        shrinker = Shrinker(self._problem, self._case.instance, self._fails)
-        shrinker.run(self._stopwatch(), self._smaller)
-        trail = shrinker.trail
-        while self._hangs and len(trail) > 1 and not self._fails(trail[-1]):
-            trail.pop()  # A hiccup of the machine passed for a hang.
-        if self._confirm([dataclasses.replace(self._case, instance=trail[-1])]):
-            return True
-        return self._hangs and self._fails_after([self._case]) is not None
+    def _is_the_suspect(self, attempt: Attempt) -> bool:
+        return attempt.kind == self._attempt.kind and attempt.is_as_grave_as(self._attempt)
 
-    def _fails_after(self, calls: list[Case]) -> list[Case] | None:
-        """The calls up to the first that fails in the suspect's way, if any does."""
-        limit = max(self._short_limit(self._case.instance), 0.05) if self._hangs else self._limit
-        index, attempt = self._probe.fresh(calls, limit + 2 * self._probe.first_call, vouch=True)
-        return calls[: index + 1] if self._same(attempt.violation) else None
+    def _confirm(self, calls: list[Case]) -> bool:
+        """Runs the calls as `replay` will. Where that is quick it is repeated, to tell luck from a fault."""
+        start = time.perf_counter()
+        for _ in range(_CONFIRMATIONS):
+            index, attempt = self._probe.fresh(calls)
+            if index != len(calls) - 1 or not self._is_the_suspect(attempt):
+                return False
+            if time.perf_counter() - start > 0.3:
+                break
+        self.finding = self._describe(calls, attempt)
+        return True
 
-    def _after(self, earlier: list[Case]) -> bool:
-        """Looks for the shortest sequence of calls that fails in a fresh worker."""
-        self._budget = max(self._budget, self._spent() + self._budget / 2)
-        lengths = [*(n for n in (1, 2, 8, 128) if n < len(earlier)), len(earlier)]
-        if not (calls := next(filter(None, (self._fails_after(earlier[-n:]) for n in lengths)), None)):
-            return False
-        calls = self._drop_calls(calls)
-        for position in reversed(range(len(calls) if len(calls) <= 4 else 0)):
-            calls = self._shrink_call(calls, position)
-        return self._confirm(calls)
+    def _needs_earlier_calls(self, earlier: list[Case]) -> bool:
+        """Whether some sequence of the calls fails in a fresh worker. The shortest becomes the finding."""
+        limit = max(0.05, self._short_limit(self._case.instance))
 
-    def _drop_calls(self, calls: list[Case]) -> list[Case]:
-        run = len(calls)
-        while run > 1:
-            run, start = (run + 1) // 2, 0
-            while start < len(calls) - 1 and self._spent() < self._budget:
-                shorter = self._fails_after(calls[:start] + calls[min(start + run, len(calls) - 1) :])
-                calls, start = (shorter, start) if shorter else (calls, start + run)
-        return calls
+        def fails_after(calls: list[Case]) -> list[Case] | None:
+            index, attempt = self._probe.fresh(calls, limit, validate=True)
+            return calls[: index + 1] if self._is_the_suspect(attempt) else None
 
-    def _shrink_call(self, calls: list[Case], position: int) -> list[Case]:
-        def with_instance(instance: Instance) -> list[Case]:
-            changed = dataclasses.replace(calls[position], instance=instance)
-            return [*calls[:position], changed, *calls[position + 1 :]]
-
-        def fails(instance: Instance) -> bool:
-            return len(self._fails_after(with_instance(instance)) or ()) == len(calls)
-
-        shrinker = Shrinker(self._problem, calls[position].instance, fails)
-        shrinker.run(self._stopwatch(1 / (position + 1)))
-        return with_instance(shrinker.best)
+        self._budget, self._timed_out = max(self._budget, self._spent() + self._budget / 2), False
+        calls = shortest_sequence(self._problem, earlier, fails_after, self._stopwatch)
+        self._timed_out = self._spent() > self._budget
+        return calls is not None and self._confirm(calls)
