@@ -31,7 +31,7 @@ def test_saved_findings_are_retried_first_but_only_for_their_variant():
         smoothcheck.check(sorting, mine)
     with pytest.raises(AssertionError, match="a saved finding"):
         smoothcheck.check(sorting, mine, cases=1)
-    assert smoothcheck.check(sorting, mine, cases=50, size=(1, 99)).ok
+    assert smoothcheck.check(sorting, lambda values: mine(values), cases=50, size=(1, 99)).ok
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])

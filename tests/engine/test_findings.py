@@ -22,7 +22,7 @@ def test_a_tie_fault_shrinks_to_the_tie_and_noise_hides_it(fuzz):
     assert finding.found_size >= 40
     assert finding.instance["values"].tolist() in ([0, 0], [1, 1])
     assert finding.noise[0].survives is None
-    assert "needs an exact tie" in fuzz_text.render(result).plain
+    assert "noise hides it: 0 of " in fuzz_text.render(result).plain
 
 
 def test_a_real_fault_survives_noise_and_has_short_numbers(fuzz):
@@ -31,7 +31,7 @@ def test_a_real_fault_survives_noise_and_has_short_numbers(fuzz):
     assert finding.size == 7
     assert all(len(repr(value)) <= 5 for value in finding.instance["values"].tolist())
     assert finding.noise[0].survives[0] == 0.1
-    assert "not a tie or a rounding effect" in fuzz_text.render(result).plain
+    assert "perturbations at sigma = 0.1" in fuzz_text.render(result).plain
 
 
 def test_a_mended_variant_passes_the_replay(fuzz, replay):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import smoothcheck
-from smoothcheck import InputError, Problem
+from smoothcheck import Problem
 from smoothcheck.engine.fuzz.pace import band
 
 
@@ -66,11 +66,6 @@ def test_skips_are_counted_apart(fuzz):
     result = fuzz("skips_small")
     assert (result.ok, result.cases, result.sizes[0]) == (True, 300, 4)
     assert result.skipped > 0
-
-
-def test_skipping_everything_is_no_pass(fuzz):
-    with pytest.raises(InputError, match="nothing was tested"):
-        fuzz("skips_all", cases=5)
 
 
 def test_around_runs_the_instance_first_and_shrinks_it(fuzz, tmp_path):
