@@ -1,12 +1,23 @@
 """LASSO variants. Most faulty ones are a sound solver with one realistic slip."""
 
+import warnings
 from fractions import Fraction
 
 import numba
 import numpy as np
 from scipy.optimize import nnls
 
-from benchmarks.corpus import correct, faulty
+from benchmarks.corpus import correct, faulty, limit
+from smoothcheck import Skip
+from smoothcheck.problems import lasso
+
+
+def _sound(X, y, lam, columns=None):
+    """The built-in solver, so that a variant's slip is its only fault. `columns` restricts it."""
+    h, used = np.zeros(X.shape[1]), list(range(X.shape[1]) if columns is None else columns)
+    if used:
+        h[used] = lasso.solve(X[:, used], y, lam, method="active-set").answer
+    return h
 
 
 def _by_nnls(X, y, lam, columns=None):
@@ -60,61 +71,61 @@ def stops_on_a_small_change(X, y, lam):
 
 @faulty("lasso", "tolerance")
 def clears_small_coefficients(X, y, lam):
-    h = _by_nnls(X, y, lam)
+    h = _sound(X, y, lam)
     return np.where(np.abs(h) < 1e-10, 0.0, h)
 
 
 @faulty("lasso", "float32")
 def single_precision_data(X, y, lam):
-    return _by_nnls(X.astype(np.float32).astype(float), y, lam)
+    return _sound(X.astype(np.float32).astype(float), y, lam)
 
 
 @faulty("lasso", "off by one")
 def divides_by_rows_less_one(X, y, lam):
-    return _by_nnls(X, y, lam * max(len(y) - 1, 1) / len(y))
+    return _sound(X, y, lam * max(len(y) - 1, 1) / len(y))
 
 
 @faulty("lasso", "heuristic pruning")
 def strong_rule_without_a_recheck(X, y, lam):
     levels = 2 * np.abs(y @ X) / len(y)
-    return _by_nnls(X, y, lam, np.flatnonzero(levels >= 2 * lam - levels.max()))
+    return _sound(X, y, lam, np.flatnonzero(levels >= 2 * lam - levels.max()))
 
 
 @faulty("lasso", "dropped duplicates")
 def drops_repeated_rows(X, y, lam):
     data = np.unique(np.column_stack([X, y]), axis=0)
-    return _by_nnls(data[:, :-1], data[:, -1], lam)
+    return _sound(data[:, :-1], data[:, -1], lam)
 
 
 @faulty("lasso", "dropped duplicates")
 def keeps_the_first_of_parallel_columns(X, y, lam):
     unit = X / np.maximum(np.linalg.norm(X, axis=0), 1e-300)
     repeats = np.triu(np.abs(unit.T @ unit) >= 1 - 1e-15, 1).any(axis=0)
-    return _by_nnls(X, y, lam, np.flatnonzero(~repeats))
+    return _sound(X, y, lam, np.flatnonzero(~repeats))
 
 
 @faulty("lasso", "tiny lam")
 def least_squares_at_tiny_lam(X, y, lam):
-    return np.linalg.lstsq(X, y)[0] if lam < 1e-9 else _by_nnls(X, y, lam)
+    return np.linalg.lstsq(X, y)[0] if lam < 1e-9 else _sound(X, y, lam)
 
 
 @faulty("lasso", "zero column")
 def standardises_blindly(X, y, lam):
     with np.errstate(all="ignore"):
         norms = np.linalg.norm(X, axis=0)
-        return _by_nnls(X, y, lam) * norms / norms
+        return _sound(X, y, lam) * norms / norms
 
 
 @faulty("lasso", "narrow integer")
 def int8_column_numbers(X, y, lam):
-    return _by_nnls(X, y, lam, np.unique(np.arange(X.shape[1]).astype(np.int8) % X.shape[1]))
+    return _sound(X, y, lam, np.unique(np.arange(X.shape[1]).astype(np.int8) % X.shape[1]))
 
 
 @faulty("lasso", "rare: an exact tie")
 def skips_a_column_tied_with_the_first(X, y, lam):
     levels = np.abs(y @ X)
     first = levels.argmax()
-    return _by_nnls(X, y, lam, [first, *np.flatnonzero(levels < levels[first])])
+    return _sound(X, y, lam, [first, *np.flatnonzero(levels < levels[first])])
 
 
 _LAST_SUPPORT = {}
@@ -122,8 +133,69 @@ _LAST_SUPPORT = {}
 
 @faulty("lasso", "stale state")
 def reuses_the_last_support(X, y, lam):
-    h = _by_nnls(X, y, lam, _LAST_SUPPORT.get(X.shape))
+    h = _sound(X, y, lam, _LAST_SUPPORT.get(X.shape))
     _LAST_SUPPORT[X.shape] = np.flatnonzero(h)
+    return h
+
+
+@faulty("lasso", "rare: trusts SciPy's nnls on tied columns")
+def uncertified_nnls(X, y, lam):
+    size, norms = np.linalg.norm(y) or 1.0, np.linalg.norm(X, axis=0)
+    norms[norms == 0] = 1.0
+    signed = np.hstack([X / norms, -X / norms])
+    excess = (y @ signed - np.tile(lam * len(y) / 2 / norms, 2)) / size
+    system = np.vstack([signed, np.maximum(excess, -2)])
+    u = nnls(system, np.eye(len(y) + 1)[-1], maxiter=100 * sum(system.shape))[0]
+    plus, minus = np.split(u / (1 - system[-1] @ u), 2)
+    return (plus - minus) * size / norms
+
+
+@faulty("lasso", "rare: trusts SciPy's nnls on tied columns")
+def uncertified_least_distance(X, y, lam):
+    return _by_nnls(X, y, lam).tolist()
+
+
+@faulty("lasso", "rare: trusts SciPy's nnls on tied columns")
+def uncertified_working_set(X, y, lam):
+    order = np.random.permutation(len(y))
+    X[:], y[:] = X[order], y[order]
+    yield np.zeros(X.shape[1])
+    columns = np.random.permutation(X.shape[1])
+    for share in (0.25, 0.5, 1):
+        yield _by_nnls(X, y, lam, columns[: int(share * len(columns))])
+
+
+def _plain_sweep(X, y, lam, h):
+    """One pass of coordinate descent in NumPy. Returns the largest change."""
+    residual, largest = y - X @ h, 0.0
+    for j, column in enumerate(X.T):
+        if square := column @ column:
+            pull = column @ residual + square * h[j]
+            new = np.sign(pull) * max(abs(pull) - lam * len(y) / 2, 0.0) / square
+            residual -= column * (new - h[j])
+            largest, h[j] = max(largest, abs(new - h[j])), new
+    return largest
+
+
+class ConvergenceWarning(UserWarning):
+    pass
+
+
+@limit("lasso", "tolerance: plain coordinate descent that warns at its cap")
+def plain_descent_with_a_cap(X, y, lam):
+    h = np.zeros(X.shape[1])
+    for _ in range(1000):
+        if _plain_sweep(X, y, lam, h) < 1e-10:
+            return h
+    warnings.warn("no convergence in 1,000 sweeps", ConvergenceWarning, stacklevel=2)
+    return h
+
+
+@limit("lasso", "tolerance: plain coordinate descent with no cap")
+def plain_descent(X, y, lam):
+    h = np.zeros(X.shape[1])
+    while _plain_sweep(X, y, lam, h) >= 1e-10:
+        pass
     return h
 
 
@@ -131,8 +203,13 @@ def _certified(X, y, lam, h):
     """h if its duality gap is small, else the exact solution: NNLS in floats is off on rare inputs."""
     residual, penalty = y - X @ h, lam * len(y) / 2
     dual = residual * penalty / max(penalty, np.abs(residual @ X).max())
-    gap = residual @ residual + 2 * penalty * np.abs(h).sum() - dual @ (2 * y - dual)
-    return h if gap <= 1e-7 * (y @ y) else exact_dual_active_set(X, y, lam)
+    objective = residual @ residual + 2 * penalty * np.abs(h).sum()
+    gap = np.sum((residual - dual) ** 2) + 2 * (penalty * np.abs(h).sum() - dual @ X @ h)
+    if gap <= 1e-7 * objective:
+        return h
+    if X.size > 400:
+        raise Skip("too large to solve exactly")
+    return exact_dual_active_set(X, y, lam)
 
 
 @correct("lasso", "lists, printing")

@@ -1,8 +1,10 @@
+import copy
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from benchmarks.corpus import lasso as corpus
 from smoothcheck.core.errors import InputError, Skip, Violation
 from smoothcheck.problems.lasso import PROBLEM, contract
 
@@ -146,3 +148,39 @@ def test_a_perfect_fit_still_pays_its_penalty():
 @pytest.mark.parametrize("lam", [0.0, -1.0])
 def test_repair_refuses_a_lam_that_is_not_positive(lam):
     assert PROBLEM.repair(TIED | {"lam": lam}) is None
+
+
+TIES = [
+    {
+        "X": np.array([[0.0, 0, -1, 0], [-1, 0, -1, 1], [1, -1, -1, 1]]),
+        "y": np.array([0, 2, 2.984785317196158]),
+        "lam": 0.4,
+    },
+    {
+        "X": np.eye(10)[:, [1, 3, 4, 5, 6, 7]] + 0.5,
+        "y": np.array([2.0, 3, 1, 3, 1, 2, 2, 3, 1, 1]),
+        "lam": 0.2,
+    },
+]
+"""Ordinary inputs on which SciPy 1.17.1's `nnls` is grossly wrong."""
+
+
+@pytest.mark.parametrize("instance", TIES)
+def test_the_template_is_right_on_ties_in_any_order_of_the_columns(instance):
+    module = {}
+    exec(PROBLEM.template, module)
+    np.random.seed(0)
+    assert all(PROBLEM.judge(instance, module["solve"](**instance), SETTING) < 1 for _ in range(200))
+
+
+@pytest.mark.parametrize("name", ["nnls", "least_distance", "working_set"])
+def test_an_uncertified_nnls_is_grossly_wrong_on_a_tie(name):
+    instance = TIES[0]
+    np.random.seed(5)
+    answer = getattr(corpus, f"uncertified_{name}")(**copy.deepcopy(instance))
+    try:
+        PROBLEM.judge(instance, list(answer)[-1] if name == "working_set" else answer, SETTING)
+    except Violation as found:
+        assert found.miss.grossness > 1 and unusual(instance) == []
+    else:
+        pytest.skip("this build of SciPy rounds the tie the other way")
