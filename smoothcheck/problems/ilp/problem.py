@@ -15,10 +15,16 @@ if TYPE_CHECKING:
     from smoothcheck.core.claims import Claim
 
 _TEMPLATE = '''\
+import smoothcheck
+
+
 def solve(A, b, c, upper):
     """Keeps the best x for each sum of the columns so far."""
-    best = {(0,) * len(b): (0.0, [])}
+    best, work = {(0,) * len(b): (0.0, [])}, 0
     for j, column in enumerate(A.T):
+        work += len(best) * (int(upper[j]) + 1) * (50 + len(b))
+        if work > 5_000_000:  # There can be exponentially many sums.
+            raise smoothcheck.Skip("too many sums")
         settled = ~A[:, j + 1 :].any(axis=1)
         grown = {}
         for sums, (value, x) in best.items():

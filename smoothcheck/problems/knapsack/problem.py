@@ -19,10 +19,15 @@ if TYPE_CHECKING:
     from smoothcheck.core.claims import Claim
 
 _TEMPLATE = '''\
+import smoothcheck
+
+
 def solve(profits, weights, capacity):
     """Keeps every packing that no lighter one matches in profit."""
     front = [(0, 0, 0)]  # Weight, minus profit, and a bit for each item.
     for i, (profit, weight) in enumerate(zip(profits.tolist(), weights.tolist())):
+        if len(front) * len(profits) > 2_000_000:  # There can be exponentially many.
+            raise smoothcheck.Skip("too many packings")
         grown = [(w + weight, p - profit, bits | 1 << i) for w, p, bits in front if w + weight <= capacity]
         merged, front = sorted(front + grown), []
         for state in merged:

@@ -13,153 +13,119 @@ from typing import Any
 import numpy as np
 
 from smoothcheck.core import answers, exact
-from smoothcheck.core.errors import Skip, Violation
-from smoothcheck.core.grades import Miss
-from smoothcheck.core.inputs import as_layout
+from smoothcheck.core.errors import Violation
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Floats, Instance
-from smoothcheck.problems.lp.solution import PINNED, Solution, rounded
-from smoothcheck.problems.lp.solver import propose, settle
+from smoothcheck.problems.lp import oracle, status, terms
+from smoothcheck.problems.lp.solution import Solution, rounded
 
 CHECKS = {
     "infeasible-point": "x satisfies every row within tol",
     "suboptimal": "c.x is within tol of the optimum",
     "wrong-status": "x, 'infeasible' or 'unbounded' is the right kind of answer",
 }
-_WORST_CONDITION = 1e6
-_ROUNDING = 2.0**-40
-_ORACLE_RULE = "steepest"  # It shares its kernels with `shadow`, so `fuzz` has less to compile.
-_ORACLE_WORK = 5e7
-_ORACLE_PIVOTS = 20_000
+_DATA_ROUNDING = 2.0**-40
+_EPSILON = sys.float_info.epsilon
 
 
 def check(instance: Instance, answer: Any, setting: Setting) -> float:
-    A, tol = as_layout("A", instance["A"], 2), setting.tol
-    b, c = as_layout("b", instance["b"], 1), as_layout("c", instance["c"], 1)
+    A, b, c = oracle.program(instance)
     if isinstance(answer, str):
         if answer not in ("infeasible", "unbounded"):
             wanted = f"{len(c)} numbers, 'infeasible' or 'unbounded'"
             raise Violation("malformed", f"expected {wanted}, got {reprlib.repr(answer)}")
-        status, x, error = answer, None, 0.0
+        said, x = answer, None
     else:
-        status, x = "optimal", answers.vector(answer, len(c))
-        error = 0.0 if "infeasible-point" in setting.skip else _check_rows(A, b, x, tol)
-    truth, proved = propose(A, b, c, _ORACLE_RULE, _ORACLE_PIVOTS)
-    shortfall = _shortfall(c, x, truth)
-    if truth.status != status or not shortfall <= tol or (not proved and _small_and_whole(A, b, c)):
-        truth = _decided(A, b, c, truth, proved)
-        shortfall = _shortfall(c, x, truth)
-        if truth.status != status and "wrong-status" not in setting.skip:
-            _check_status(A, b, c, status, truth, tol)
-        if x is not None and shortfall > tol and "suboptimal" not in setting.skip:
-            _check_objective(A, b, c, x, truth, tol)
-    return min(1.0, max(error, shortfall if shortfall <= tol else 0.0) / tol) if tol else 0.0
+        said, x = "optimal", answers.vector(answer, len(c))
+    truth, proved = oracle.proposed(A, b, c)
+    with np.errstate(all="ignore"):  # What overflows looks wrong, and is left to exact arithmetic.
+        error = shortfall = 0.0
+        if x is not None:
+            if "infeasible-point" not in setting.skip:
+                error = _check_rows(A, b, x, truth, setting.tol)
+            shortfall = _shortfall(c, x, truth, setting.tol)
+        if truth.status != said or not shortfall <= 1 or (not proved and status.small_and_whole(A, b, c)):
+            truth, shortfall = oracle.decided(A, b, c, truth, proved), 0.0
+            if truth.status != said and "wrong-status" not in setting.skip:
+                _check_status(A, b, c, said, truth, setting)
+            if x is not None and truth.status == "optimal" and "suboptimal" not in setting.skip:
+                shortfall = _check_objective(A, b, c, x, truth, setting.tol)
+    return max(error, shortfall)
 
 
-def _norm(vector: Floats) -> float:
-    return min(math.hypot(*vector.tolist()), sys.float_info.max)
+def _sizes(A: Floats, b: Floats, x: Floats, known: Floats) -> Floats:
+    """What the entries of x count for in a sum's terms.
+
+    They count in full at a vertex. Elsewhere they count for little more than those of the `known`
+    solution, or a variant could buy tolerance by going far along a direction that changes nothing.
+    """
+    sizes, most = np.abs(x), 1 + np.abs(known)
+    beyond = sizes > most
+    return sizes if not beyond.any() or terms.is_pinned(A, b, x, beyond) else np.fmin(sizes, most)
 
 
-def _row_scales(A: Floats, b: Floats, length: float, unit: float = 1.0) -> Floats:
-    """What tol is multiplied by for each row, at a point of this norm, in the given unit."""
-    return (1 + np.abs(b)) / unit + np.sqrt(np.einsum("ij,ij->i", A, A)) * (length / unit)
+def _share(amount: Fraction, allowed: float) -> float:
+    """Of a tolerance that was kept."""
+    return float(amount / Fraction(allowed)) if amount > 0 else 0.0
 
 
-def _check_rows(A: Floats, b: Floats, x: Floats, tol: float) -> float:
-    """The largest relative excess of a row. It is taken in units of x's norm, so that nothing overflows."""
-    length = _norm(x)
-    unit = max(length, 1.0)
-    scales = _row_scales(A, b, length, unit)
-    errors = (A @ (x / unit) - b / unit) / scales
-    row = int(errors.argmax())
-    if errors[row] > tol:
-        excess = exact.dot(A[row], x) - Fraction(b[row])
-        if excess > Fraction(tol * scales[row]) * Fraction(unit):
-            over, allowed = float(excess / Fraction(unit)) * unit, tol * float(scales[row]) * unit
-            message = f"x breaks row {row} by {over:.3g}, where {allowed:.2g} is allowed"
-            miss = Miss(over, float(scales[row]) * unit)
-            raise Violation("infeasible-point", message, {"row": row, "excess": _texts([excess])[0]}, miss)
-    return max(0.0, float(errors[row]))
+def _check_rows(A: Floats, b: Floats, x: Floats, truth: Solution, tol: float) -> float:
+    """The largest share of its tolerance that a row uses."""
+    known, sizes = oracle.vertex(A, b, truth), np.abs(x)
+    at_most = A @ x - b + np.abs(A) @ sizes * (len(x) * _EPSILON)
+    least_allowed = terms.allowed(tol, A, b, np.fmin(sizes, 1 + np.abs(known)))
+    if (at_most <= least_allowed).all():
+        return max(0.0, float((at_most / least_allowed).max())) if tol else 0.0
+    sizes = _sizes(A, b, x, known)
+    allowed, unnoticed = terms.allowed(tol, A, b, sizes), terms.loose_sides(A, b, sizes)
+    own = terms.of_rows(A, b, sizes) - 1
+    excess = {
+        i: exact.dot(A[i], x) - Fraction(b[i]) for i in np.flatnonzero(~(at_most <= least_allowed)).tolist()
+    }
+    misses = {
+        i: terms.miss(_float(over), float(own[i]), float(unnoticed[i]))
+        for i, over in excess.items()
+        if over > float(allowed[i])
+    }
+    if not misses:
+        return max(_share(over, allowed[i]) for i, over in excess.items())
+    row = max(misses, key=lambda i: misses[i].grossness)
+    message = f"x breaks row {row} by {misses[row].amount:.3g}, where {allowed[row]:.2g} is allowed"
+    evidence = {"row": row, "excess": _texts([excess[row]])[0]}
+    raise Violation("infeasible-point", message, evidence, misses[row])
 
 
-def _shortfall(c: Floats, x: Floats | None, truth: Solution) -> float:
-    """How far c.x is below the optimum, relative to what tol is multiplied by.
+def _shortfall(c: Floats, x: Floats, truth: Solution, tol: float) -> float:
+    """At least the share of its tolerance by which c.x is below the optimum.
 
     Being above it is no fault: rows that hold only within tol allow that.
     """
-    if x is None or truth.objective is None:
+    if truth.objective is None:
         return 0.0
-    length = max(_norm(x), _norm(truth.answer))
-    unit = max(length, 1.0)
-    return (truth.objective / unit - float(c @ (x / unit))) / (1 / unit + _norm(c) * (length / unit))
+    costs = np.abs(c)
+    at_most = truth.objective - c @ x + costs @ np.abs(x) * (len(x) * _EPSILON)
+    return 0.0 if at_most <= 0 else float(at_most / (tol * (1 + costs @ np.abs(truth.answer))))
 
 
-def _small_and_whole(A: Floats, b: Floats, c: Floats) -> bool:
-    if max(A.shape) > 12:
-        return False
-    entries = np.concatenate([A.ravel(), b, c])
-    return bool((entries == np.rint(entries)).all() and np.abs(entries).max() <= 100)
+def _check_objective(A: Floats, b: Floats, c: Floats, x: Floats, truth: Solution, tol: float) -> float:
+    """The share of its tolerance by which c.x is below the optimum."""
+    best, y = rounded(truth.point), rounded(truth.multipliers)
+    sizes = np.maximum(_sizes(A, b, x, best), np.abs(best))
+    allowed = float(terms.allowed(tol, c[None], np.zeros(1), sizes)[0])
+    # Where nearly parallel rows meet, the last bits of the data move the optimum by more than tol.
+    allowed += min(tol, _DATA_ROUNDING) * float(y @ terms.of_rows(A, b, sizes))
+    gap = exact.fractions(c) @ exact.fractions(truth.point) - exact.dot(c, x)
+    if not gap > allowed:
+        return _share(gap, allowed) if math.isfinite(allowed) else 0.0
+    way = np.minimum(np.abs(x - best), sizes + np.abs(best))
+    unnoticed = terms.loose_costs(A, c) @ way + y @ terms.loose_sides(A, b, sizes)
+    miss = terms.miss(_float(gap), float(np.abs(c) @ sizes), float(unnoticed))
+    message = f"c.x is {miss.amount:.3g} below the optimum, {truth.objective:.6g} at {_shown(truth.point)}"
+    raise Violation("suboptimal", message, _certificate(truth), miss)
 
 
-def _decided(A: Floats, b: Floats, c: Floats, proposed: Solution, proved: bool) -> Solution:
-    """The exact solution, or at a size where that costs too much, a proved one in floats."""
-    if (solution := settle(A, b, c, proposed, _ORACLE_WORK)).status != "undecided":
-        return solution
-    if proved:
-        return proposed
-    raise Skip("exact arithmetic can't decide this program within its budget")
-
-
-def _status_of(A: Floats, b: Floats, c: Floats) -> Solution:
-    solution, proved = propose(A, b, c, _ORACLE_RULE, _ORACLE_PIVOTS)
-    return solution if proved else _decided(A, b, c, solution, proved)
-
-
-def _basis_rows(solution: Solution) -> Any:
-    assert solution.basis is not None
-    return solution.basis[solution.basis != PINNED]
-
-
-def _well_conditioned(A: Floats, solution: Solution) -> bool:
-    """Of the basis, once A's rows and then its columns are scaled to a largest entry of 1."""
-    for axis in (1, 0):
-        largest = np.abs(A).max(axis=axis, keepdims=True)
-        A = A / np.where(largest > 0, largest, 1.0)
-    singular = np.linalg.svd(A[_basis_rows(solution)], compute_uv=False)
-    return bool(singular.max(initial=1.0) <= _WORST_CONDITION * singular.min(initial=1.0))
-
-
-def _stays_wrong(A: Floats, b: Floats, c: Floats, said: str, truth: Solution, tol: float) -> bool:
-    """Whether no move of b and c by tol would make the status right, by a well-conditioned certificate."""
-    if not _well_conditioned(A, truth):
-        return False
-    if "infeasible" in (said, truth.status):
-        rows = _basis_rows(truth)
-        move = tol * _row_scales(A, b, _norm(np.linalg.lstsq(A[rows], b[rows])[0]))
-        moved = _status_of(A, b - move if said == "infeasible" else b + move, c)
-        return (moved.status == "infeasible") == (truth.status == "infeasible") and _well_conditioned(
-            A, moved
-        )
-    reach = tol * (1 + _norm(c))
-    if truth.status == "unbounded":
-        if _rises(c, truth.ray, reach):
-            return True
-        ray = rounded(truth.ray)  # This ray is too flat, but there may be a steeper one.
-        other = _status_of(A, b, c - reach * ray / _norm(ray))
-        return other.status == "unbounded" and _rises(c, other.ray, reach) and _well_conditioned(A, other)
-    # The bounded objectives form a convex cone, so it is enough to try the corners of a solid around c.
-    corners = reach * math.sqrt(len(c)) * np.vstack([np.eye(len(c)), -np.eye(len(c))])
-    return all(_status_of(A, b, c + corner).status == "optimal" for corner in corners)
-
-
-def _rises(c: Floats, ray: Any, reach: float) -> bool:
-    """Whether every objective within `reach` of c grows along the ray."""
-    direction = rounded(ray)
-    return float(c @ direction) > reach * _norm(direction)
-
-
-def _check_status(A: Floats, b: Floats, c: Floats, said: str, truth: Solution, tol: float) -> None:
-    if not _small_and_whole(A, b, c) and not _stays_wrong(A, b, c, said, truth, tol):
+def _check_status(A: Floats, b: Floats, c: Floats, said: str, truth: Solution, setting: Setting) -> None:
+    if not status.is_wrong(A, b, c, said, truth, setting.tol):
         return
     if truth.status == "infeasible":
         y = rounded(truth.multipliers)
@@ -170,24 +136,13 @@ def _check_status(A: Floats, b: Floats, c: Floats, said: str, truth: Solution, t
     else:
         fact = f"the optimum is {truth.objective:.6g}, at {_shown(truth.point)}"
     answered = "returns a point" if said == "optimal" else f"says {said!r}"
-    raise Violation(
-        "wrong-status",
-        f"{answered}, but {fact}",
-        _certificate(truth) | {"kind": f"{said} for {truth.status}"},
-    )
+    evidence = _certificate(truth) | {"kind": f"{said} for {truth.status}"}
+    limit = "" if setting.tol_stated else status.excuse(A, b, c, said, truth)
+    raise Violation("wrong-status", f"{answered}, but {fact}", evidence, limit=limit)
 
 
-def _check_objective(A: Floats, b: Floats, c: Floats, x: Floats, truth: Solution, tol: float) -> None:
-    length = max(_norm(x), _norm(truth.answer))
-    allowed = Fraction(tol) * (1 + Fraction(_norm(c)) * Fraction(length))
-    if not _small_and_whole(A, b, c) and not _well_conditioned(A, truth):
-        # Where nearly parallel rows meet, the last bits of the data move the optimum by more than tol.
-        allowed += Fraction(_ROUNDING * float(rounded(truth.multipliers) @ _row_scales(A, b, length)))
-    gap = exact.fractions(c) @ exact.fractions(truth.point) - exact.dot(c, x)
-    if gap > allowed:
-        short = float(min(gap, Fraction(sys.float_info.max)))
-        message = f"c.x is {short:.3g} below the optimum, {truth.objective:.6g} at {_shown(truth.point)}"
-        raise Violation("suboptimal", message, _certificate(truth), Miss(short, _norm(c) * length))
+def _float(amount: Fraction) -> float:
+    return float(min(amount, Fraction(sys.float_info.max)))
 
 
 def _shown(vector: Any) -> str:

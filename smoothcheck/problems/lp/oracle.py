@@ -1,9 +1,11 @@
 """The true solution that a variant's answer is held against: proposed in floats, decided exactly."""
 
+import numpy as np
+
 from smoothcheck.core.errors import Skip
 from smoothcheck.core.inputs import as_layout
 from smoothcheck.core.types import Floats, Instance, Ints
-from smoothcheck.problems.lp.solution import PINNED, Solution
+from smoothcheck.problems.lp.solution import PINNED, Solution, rounded
 from smoothcheck.problems.lp.solver import propose, settle
 
 _RULE = "steepest"  # It shares its kernels with `shadow`, so `fuzz` has less to compile.
@@ -42,3 +44,11 @@ def solved(A: Floats, b: Floats, c: Floats) -> Solution:
 def basis_rows(solution: Solution) -> Ints:
     assert solution.basis is not None
     return solution.basis[solution.basis != PINNED]
+
+
+def vertex(A: Floats, b: Floats, solution: Solution) -> Floats:
+    """The solution's point; without one, the shortest at which its basis is tight."""
+    if solution.point is not None:
+        return rounded(solution.point)
+    rows = basis_rows(solution)
+    return rounded(np.linalg.lstsq(A[rows], b[rows])[0])

@@ -4,13 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from smoothcheck.core.grades import LARGEST, WORST_CONDITION, Scale, condition_scale, entry_scales
+from smoothcheck.core.grades import LARGEST, Scale, condition_scale, entry_scales
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Floats, Instance
 from smoothcheck.problems.lp import oracle
 
 _NOISE = 2.0**-44
 """A computed figure that is this small beside its terms stands for zero."""
+_RATIO = 1e4
+"""One pivot can multiply two such ratios, and the result must stay above a pivot tolerance."""
+_PRODUCT = 1e7
+"""Solvers hold figures that are this far apart to one relative tolerance, of 1e-8 or less."""
+_LEAST_ANGLE = 1e-5
+"""A solver that works with A A^T meets its square, which must stay above a pivot tolerance."""
 
 
 def scales(instance: Instance, setting: Setting) -> list[Scale]:
@@ -20,22 +26,33 @@ def scales(instance: Instance, setting: Setting) -> list[Scale]:
     if not received:
         return []
     with np.errstate(all="ignore"):
-        return [*entry_scales(*received), *_matrix_scales(A), *_basis_scales(A, b, c)]
+        return [*entry_scales(*received), *_matrix_scales(A, b, c), *_basis_scales(A, b, c)]
 
 
-def _matrix_scales(A: Floats) -> Iterator[Scale]:
-    """One pivot divides an entry by another, or takes the difference of two rows."""
+def _matrix_scales(A: Floats, b: Floats, c: Floats) -> Iterator[Scale]:
+    """Of what one pivot, or a solver's own scaling, makes of the entries."""
     if not A.any():
         return
-    magnitudes = np.abs(A[A != 0])
-    yield Scale("a ratio of entries", float(magnitudes.max() / magnitudes.min()), high=WORST_CONDITION)
-    yield Scale("an angle between rows", _least_angle(A), low=1 / WORST_CONDITION)
+    intercept = float((np.abs(b)[:, None] / np.where(A, np.abs(A), np.inf)).max())
+    yield Scale("a ratio of entries in A", _ratio(A), high=_RATIO)
+    yield Scale("a ratio in A times one in b or c", _ratio(A) * max(_ratio(b), _ratio(c)), high=_PRODUCT)
+    yield Scale("an intercept", intercept, high=LARGEST)
+    yield Scale("an intercept times a cost", intercept * float(np.abs(c).max()), high=_PRODUCT)
+    yield Scale("an angle between rows", _least_angle(A), low=_LEAST_ANGLE)
+
+
+def _ratio(values: Floats) -> float:
+    magnitudes = np.abs(values[values != 0])
+    return float(magnitudes.max() / magnitudes.min()) if magnitudes.size else 1.0
+
+
+def _unit(rows: Floats) -> Floats:
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
 def _least_angle(A: Floats) -> float:
     """Between rows that aren't parallel. Each is compared with its neighbours in one direction."""
-    rows = A[A.any(axis=1)]
-    rows = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    rows = _unit(A[A.any(axis=1)])
     heights = rows @ np.sqrt(np.arange(2, A.shape[1] + 2) + np.pi)
     rows = (rows * np.copysign(1.0, heights)[:, None])[np.argsort(np.abs(heights))]
     return _least(np.linalg.norm(np.diff(rows, axis=0), axis=1))
@@ -55,6 +72,11 @@ def _basis_scales(A: Floats, b: Floats, c: Floats) -> Iterator[Scale]:
     yield condition_scale(condition := float(singular[0] / singular[-1]))
     if not np.isfinite(condition):
         return
+    yield Scale("an angle in the basis", 1 / float(np.linalg.cond(_unit(A[rows]))), low=_LEAST_ANGLE)
     inverse = right.T / singular @ left.T
-    yield Scale("a vertex entry", float(np.abs(inverse @ b[rows]).max()), high=LARGEST)
+    farthest = float(np.abs(inverse @ b[rows]).max())
+    yield Scale("a vertex entry", farthest, high=LARGEST)
+    yield Scale(
+        "a vertex entry over a cost", farthest / float(np.abs(c[c != 0]).min(initial=np.inf)), high=_PRODUCT
+    )
     yield Scale("a multiplier", float(np.abs(c @ inverse).max()), high=LARGEST)

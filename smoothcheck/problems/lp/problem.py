@@ -21,6 +21,8 @@ from fractions import Fraction
 
 import numpy as np
 
+import smoothcheck
+
 
 def solve(A, b, c):
     """The criss-cross method in exact fractions, with x = (u - v) and u, v >= 0."""
@@ -28,7 +30,7 @@ def solve(A, b, c):
     table = np.block([[A, -A, np.eye(n), b[:, None]], [-c, c, np.zeros(n + 1)]])
     table = np.array([[Fraction(value) for value in row] for row in table.tolist()])
     basis, has_ray = list(range(2 * d, 2 * d + n)), False
-    while True:
+    for _ in range(20_000 // (n * d)):  # It can take exponentially many pivots.
         negative = [j for j, value in zip(basis, table[:n, -1]) if value < 0]
         improving = [j for j in range(2 * d + n) if table[n, j] < 0]
         if not negative + improving:
@@ -47,9 +49,11 @@ def solve(A, b, c):
                 table[n], has_ray = Fraction(0), True
                 continue
         pivot = table[row] / table[row, column]
+        used = np.flatnonzero(pivot)
         for i in np.flatnonzero(table[:, column]):
-            table[i] -= table[i, column] * pivot
+            table[i, used] -= table[i, column] * pivot[used]
         table[row], basis[row] = pivot, column
+    raise smoothcheck.Skip("too many pivots")
 '''
 
 

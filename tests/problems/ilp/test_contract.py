@@ -83,3 +83,29 @@ def test_a_rounded_tie_is_no_loss_even_with_no_tolerance(sign, entry):
     tied = {"A": chain, "b": np.zeros(3, np.int64), "upper": np.ones(4, np.int64)}
     tied["c"] = sign * np.array([0.1, 0.2, -0.1, -0.2])
     assert PROBLEM.judge(tied, [entry] * 4, PROBLEM.setting(tol=0)) == 0
+
+
+def test_large_entries_that_cancel_buy_no_tolerance():
+    assert verdict([100, 100], A=[[1, -1]], b=[0], c=[100, -100 - 1e-4], upper=[100, 100]) == "optimal"
+
+
+@pytest.mark.parametrize(("c", "gross"), [([1, 2], True), ([1e4, 1e4 + 1], False), ([0, 1e-5], False)])
+def test_a_loss_within_a_solvers_gap_is_not_gross(c, gross):
+    with pytest.raises(Violation) as raised:
+        PROBLEM.judge(PROGRAM | {"c": np.array(c, float)}, [2, 0], PROBLEM.setting())
+    assert (raised.value.miss.grossness > 1) == gross
+
+
+@pytest.mark.parametrize(
+    ("changes", "ordinary"),
+    [
+        ({}, True),
+        ({"A": [[10**4, 1]]}, True),
+        ({"A": [[10**4 + 1, 1]]}, False),
+        ({"upper": [10**5, 1]}, False),
+        ({"c": [1e-7, 1]}, False),
+    ],
+)
+def test_on_ordinary_rows_no_tolerance_reaches_a_whole_unit(changes, ordinary):
+    instance = PROGRAM | {key: np.array(value) for key, value in changes.items()}
+    assert any(scale.excess for scale in PROBLEM.scales(instance, PROBLEM.setting())) != ordinary

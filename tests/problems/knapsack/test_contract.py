@@ -129,3 +129,33 @@ def test_a_finding_says_what_is_off(answer, message):
 def test_hardness_counts_subsets_and_for_whole_numbers_a_tables_cells():
     small = instance_of([1, 2, 3], [4, 5, 6], 10)
     assert (PROBLEM.hardness(small), PROBLEM.hardness(small | {"scale": 1024})) == (8, 8 + 30)
+
+
+@pytest.mark.parametrize(
+    ("profits", "weights", "capacity", "answer", "gross"),
+    [
+        ([0.5], [0.3], 0.3 - 1e-7, [1], False),
+        ([0.5], [0.3], 0.29, [1], True),
+        ([5], [30], 29, [1], True),
+        ([5], [10**6], 10**6 - 1, [1], False),
+        ([0.5, 0.5001], [0.3, 0.3], 0.4, [1, 0], False),
+        ([0.5, 0.51], [0.3, 0.3], 0.4, [1, 0], True),
+        ([0.5], [0.3], 0.3 + 1e-7, [0], False),
+        ([0.5, 0.2], [0.3, 0.1], 0.3 + 1e-7, [0, 0], True),
+        ([0.5], [0.25], 0.25, [0], True),
+        ([5], [30], 30, [0], True),
+        ([0.5, 0.5], [0.3, 0.0], 0.3 + 1e-7, [1, 0], True),
+    ],
+)
+def test_a_miss_is_gross_unless_a_tolerance_on_the_load_or_the_profit_explains_it(
+    profits, weights, capacity, answer, gross
+):
+    with pytest.raises(Violation) as raised:
+        PROBLEM.judge(instance_of(profits, weights, capacity), answer, PROBLEM.setting())
+    assert (raised.value.miss.grossness > 1) == gross
+
+
+@pytest.mark.parametrize(("weight", "ordinary"), [(0.0, True), (1e-4, True), (1e-5, False)])
+def test_tiny_entries_are_not_ordinary(weight, ordinary):
+    scales = PROBLEM.scales(instance_of([0.5], [weight], 1.0), PROBLEM.setting())
+    assert any(scale.excess for scale in scales) != ordinary

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.corpus.lp import Dantzig
 from smoothcheck.core.errors import Violation
-from smoothcheck.problems.lp import PROBLEM, Solution, constructions, contract
+from smoothcheck.problems.lp import PROBLEM, Solution, constructions, status
 
 CORNER = ([[-1, 0], [0, -1], [2, 1], [1, 3]], [1, 1, 4, 7], [1, 1])
 EMPTY, OPEN = ([[1], [-1]], [0, -1], [1]), ([[-1]], [0], [1])
@@ -27,7 +27,7 @@ def judge(program, answer, **setting):
         (CORNER, [1, 2]),
         (CORNER, [[Fraction(1)], [Fraction(2)]]),
         (CORNER, [1 + 4e-6, 2]),
-        (CORNER, [1 - 4e-6, 2]),
+        (CORNER, [1 - 3.9e-6, 2]),
         (EMPTY, "infeasible"),
         (OPEN, "unbounded"),
         (([[1, 0]], [1], [1, 0]), [1, 1e300]),
@@ -135,18 +135,18 @@ def verdict(program, answer):
 
 
 def test_closeness_is_the_share_of_the_tolerance_that_is_used():
-    """Row 2 may be off by tol (1 + 4 + sqrt(5) sqrt(5)), and the objective by tol (1 + sqrt(2) sqrt(5))."""
-    assert judge(CORNER, [1 + 4.9e-6, 2]) == pytest.approx(0.98, rel=1e-5)
-    assert judge(CORNER, [1 - 4.1e-6, 2]) == pytest.approx(4.1 / (1 + 10**0.5), rel=1e-5)
-    assert verdict(CORNER, [1 + 5.1e-6, 2]) == "infeasible-point"
-    assert verdict(CORNER, [1 - 4.2e-6, 2]) == "suboptimal"
+    """Row 2 may be off by tol (1 + 4 + 2 + 2), and the objective by tol (1 + 1 + 2)."""
+    assert judge(CORNER, [1 + 4.41e-6, 2]) == pytest.approx(0.98, rel=1e-5)
+    assert judge(CORNER, [1 - 3.9e-6, 2]) == pytest.approx(3.9 / 4, rel=1e-5)
+    assert verdict(CORNER, [1 + 4.6e-6, 2]) == "infeasible-point"
+    assert verdict(CORNER, [1 - 4.1e-6, 2]) == "suboptimal"
     assert judge(EMPTY, "infeasible") == 0
 
 
 @pytest.mark.parametrize(
     ("program", "answer", "message"),
     [
-        (CORNER, [3, 4], "x breaks row 2 by 6, where 1.6e-05 is allowed"),
+        (CORNER, [3, 4], "x breaks row 2 by 6, where 1.2e-05 is allowed"),
         (EMPTY, "unbounded", "says 'unbounded', but the program is infeasible: rows 0, 1 combine to 0 <= -1"),
         ((np.eye(6), range(6), [1] * 6), "infeasible", "the optimum is 15, at (0, 1, 2, 3, 4, 5)"),
         ((np.eye(7), range(7), [1] * 7), "infeasible", "the optimum is 21, at (0, 1, 2, 3, 4, 5, ...)"),
@@ -186,7 +186,7 @@ def test_where_nearly_parallel_rows_meet_the_objective_is_allowed_their_rounding
 def test_when_the_ray_found_is_too_flat_a_steeper_one_is_sought(slope, wrong):
     flat = Solution("unbounded", "unbounded", None, 0, ray=[1, 0], basis=np.arange(2))
     A, b, c = -np.eye(2), np.zeros(2), np.array([1e-7, slope])
-    assert contract._stays_wrong(A, b, c, "optimal", flat, 1e-6) == wrong
+    assert status.is_wrong(A, b, c, "optimal", flat, 1e-6) == wrong
 
 
 @pytest.mark.parametrize(
@@ -201,6 +201,124 @@ def test_the_evidence_of_unboundedness_is_exact_too():
     with pytest.raises(Violation, match="returns a point, but the program is unbounded") as raised:
         judge(([[-3]], [-1], [1]), [1])
     assert raised.value.evidence["point"] == ["1/3"]
+
+
+MIXED = ([[1, 0], [0, 1], [-1, 0], [0, -1]], [5e6, 1, 0, 0], [0.01, 5000])
+LEVEL = ([[1, -1]], [1], [1, -1])
+
+
+def grade(program, answer, **setting):
+    """How the violation itself is graded, whatever the input."""
+    try:
+        judge(program, answer, **setting)
+    except Violation as violation:
+        slight = violation.limit or (violation.miss and violation.miss.grossness <= 1)
+        return violation.check, "slight" if slight else "gross"
+    return "passes"
+
+
+@pytest.mark.parametrize(
+    ("program", "answer", "expected"),
+    [
+        (MIXED, [5e6 + 4, 1], "passes"),
+        (MIXED, [5e6, 4], ("infeasible-point", "gross")),
+        (MIXED, [5e6, 1.001], ("infeasible-point", "slight")),
+        (MIXED, [5e6, 0], ("suboptimal", "gross")),
+        (MIXED, [0, 1], ("suboptimal", "gross")),
+        (MIXED, [5e6, 0.999], ("suboptimal", "slight")),
+        (MIXED, "unbounded", ("wrong-status", "gross")),
+        (MIXED, "infeasible", ("wrong-status", "gross")),
+        (([[1, 0], [0, 1]], [1e9, 1], [1, 1]), [1e9, 4], ("infeasible-point", "gross")),
+        (([[1, 0]], [1], [1e7, 1]), [1, 0], ("wrong-status", "gross")),
+    ],
+)
+def test_one_large_number_does_not_loosen_the_other_sums(program, answer, expected):
+    assert grade(program, answer) == expected
+
+
+@pytest.mark.parametrize(
+    ("program", "answer", "expected"),
+    [
+        (LEVEL, [1e12 + 1, 1e12], "passes"),
+        (LEVEL, [1e12 + 2, 1e12], ("infeasible-point", "gross")),
+        (LEVEL, [1e12, 1e12], ("suboptimal", "gross")),
+        (LEVEL, [1e300, 1e300], ("suboptimal", "gross")),
+        (([[1, 0]], [1], [1, 0]), [2, 1e12], ("infeasible-point", "gross")),
+        (([[1, 0]], [1], [1, 0]), [0, 1e12], ("suboptimal", "gross")),
+        (([[1, 1, -1]], [1], [0, 0, 0]), [1e20, 3, 1e20], ("infeasible-point", "gross")),
+        (([[1, -1], [-1, 1]], [0, -1], [0, 0]), [1e12, 1e12], ("infeasible-point", "gross")),
+    ],
+)
+def test_going_far_where_x_is_free_buys_no_tolerance(program, answer, expected):
+    assert grade(program, answer) == expected
+
+
+def test_every_optimal_vertex_may_be_rounded_however_far_it_lies():
+    segment = ([[3, -1], [-3, 1], [0, 1], [0, -1]], [0, 0, 1e12, 0], [0, 0])
+    assert grade(segment, [1e12 / 3 + 1, 1e12]) == grade(segment, [0, 0]) == "passes"
+
+
+@pytest.mark.parametrize(
+    ("program", "answer", "expected"),
+    [
+        (([[1], [-1]], [0, -5e-6], [1]), "unbounded", "slight"),
+        (([[1], [-1]], [0, -1e-4], [1]), "unbounded", "gross"),
+        (([[-1]], [0], [4e-6]), [0], "slight"),
+        (([[-1]], [0], [1e-4]), [0], "gross"),
+        (([[-1e4]], [0], [1e-4]), [0], "slight"),
+        (([[1], [-1]], [1, -1], [1]), "infeasible", "gross"),
+        (([[1, 1]], [1], [1, 1]), "unbounded", "gross"),
+    ],
+)
+def test_a_status_that_a_solvers_tolerance_flips_is_only_a_limit(program, answer, expected):
+    assert grade(program, answer) == ("wrong-status", expected)
+    assert grade(program, answer, tol=1e-6) == ("wrong-status", "gross")
+
+
+def test_each_confusion_of_statuses_is_a_kind_of_its_own():
+    kinds = set()
+    for program, answer in [(CORNER, "infeasible"), (CORNER, "unbounded"), (EMPTY, "unbounded"), (OPEN, [0])]:
+        with pytest.raises(Violation) as raised:
+            judge(program, answer)
+        kinds.add(raised.value.evidence["kind"])
+    assert len(kinds) == 4
+
+
+def unusual(instance):
+    return {scale.name for scale in PROBLEM.scales(instance, PROBLEM.setting()) if scale.excess}
+
+
+@pytest.mark.parametrize(
+    ("program", "name"),
+    [
+        (([[6e-11]], [1], [1]), "an entry"),
+        (([[1e-3, 100]], [0], [0, 0]), "a ratio of entries in A"),
+        (([[1e-3, 1]], [0], [1e-2, 1e3]), "a ratio in A times one in b or c"),
+        (([[1e-3]], [1e4], [0]), "an intercept"),
+        (([[1]], [1e5], [1e5]), "an intercept times a cost"),
+        (([[1]], [1e5], [1e-3]), "a vertex entry over a cost"),
+        (([[1, 1], [0, 1], [-2, -2 + 1e-8]], [1, 1, 1], [1, 2]), "an angle between rows"),
+        (([[1, 0, 1], [0, 1, 1], [1, 1, 2 + 1e-8]], [0, 0, 0], [2, 2, 4 + 1e-8]), "a condition number"),
+        (([[99, 98], [-100, -99]], [1e4, 1e4], [-1, -1]), "a vertex entry"),
+        (([[1e-3]], [0], [1e4]), "a multiplier"),
+    ],
+)
+def test_what_tolerances_decide_is_not_ordinary(program, name):
+    assert name in unusual(instance_of(program))
+
+
+@pytest.mark.parametrize(
+    "family",
+    ["small-integers", "degenerate", "equalities", "redundant", "rank-deficient", "infeasible-and-unbounded",
+     "unbounded", "slivers"],
+)  # fmt: skip
+def test_small_whole_programs_are_ordinary_however_degenerate(family):
+    rng = np.random.default_rng(0)
+    assert not any(unusual(PROBLEM.build(family, 8, PROBLEM.setting(), rng)) for _ in range(30))
+
+
+def test_a_program_of_zeros_is_ordinary():
+    assert not unusual(instance_of(([[0]], [0], [0])))
 
 
 def test_hardness_is_the_number_of_bases():
