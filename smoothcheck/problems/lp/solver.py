@@ -85,16 +85,21 @@ def propose(
 ) -> tuple[Solution, bool]:
     """A textbook rule's solution in floats alone, and whether its status is proved."""
     with np.errstate(all="ignore"):  # What overflows is not proved, and is left to exact arithmetic.
-        return _examined(A, b, c, phases.by_rule(A, b, c, rule, seed, start, limit, trail), rule)
+        solution, proved = _examined(A, b, c, phases.by_rule(A, b, c, rule, seed, start, limit, trail))
+    solution.path = rule
+    return solution, proved
 
 
 def _propose_by_dual(A: Floats, b: Floats, c: Floats, limit: int) -> tuple[Solution, bool]:
     state = phases.by_dual(A, b, c, limit)
-    solution, proved = _examined(A, b, c, state, "dual")
+    solution, proved = _examined(A, b, c, state)
+    solution.path = "dual"
     if proved or state.ending == CAPPED:
         return solution, proved
     with np.errstate(all="ignore"):
-        return _examined(A, b, c, phases.polished(A, b, c, limit, state), "polished")
+        solution, proved = _examined(A, b, c, phases.polished(A, b, c, limit, state))
+    solution.path = "polished"
+    return solution, proved
 
 
 def settle(A: Floats, b: Floats, c: Floats, proposed: Solution, work: float = exact.WORK) -> Solution:
@@ -106,20 +111,17 @@ def settle(A: Floats, b: Floats, c: Floats, proposed: Solution, work: float = ex
     return solution
 
 
-def _examined(A: Floats, b: Floats, c: Floats, state: phases.Proposal, path: str) -> tuple[Solution, bool]:
+def _examined(A: Floats, b: Floats, c: Floats, state: phases.Proposal) -> tuple[Solution, bool]:
     ending, basis, edges, steps = state.ending, state.basis, state.edges, state.steps
     if ending not in (OPTIMAL, INFEASIBLE, UNBOUNDED):
-        return Solution(None, "undecided", None, steps, basis=basis, trail=state.trail, path=path), False
+        return Solution(None, "undecided", None, steps, basis=basis, trail=state.trail), False
     x, witness = np.empty(len(c)), np.zeros(len(c if ending == UNBOUNDED else b))
     proved, value = proof.prove(A, b, c, ending, state.index, basis, edges, np.empty(edges.shape), x, witness)
     if ending == OPTIMAL:
-        return Solution(x, "optimal", value, steps, x, witness, None, basis, state.trail, path=path), proved
+        return Solution(x, "optimal", value, steps, x, witness, None, basis, state.trail), proved
     if ending == INFEASIBLE:
-        return Solution(
-            "infeasible", "infeasible", None, steps, None, witness, None, basis, path=path
-        ), proved
-    ray = Solution("unbounded", "unbounded", None, steps, x, None, witness, basis, state.trail, path=path)
-    return ray, proved
+        return Solution("infeasible", "infeasible", None, steps, None, witness, None, basis), proved
+    return Solution("unbounded", "unbounded", None, steps, x, None, witness, basis, state.trail), proved
 
 
 def _in_floats(solution: Solution) -> Solution:

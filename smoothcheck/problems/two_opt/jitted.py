@@ -42,5 +42,6 @@ def descend(data: Floats, metric: int, tour: Ints | None, rule: str, log: Ints |
         steps = nearby.search(data, metric, tour, rows, construct, rule == "nearby")
     if rule != "nearby":
         steps = (sweeps.first if rule == "first" else sweeps.best)(data, metric, tour, rows)
-    path = "floats" if asked == ASKED.times else "integers"
-    return Descent(tour, "local-optimum", tour_length(data, metric, tour), steps, log, path=path)
+    descent = Descent(tour, "local-optimum", tour_length(data, metric, tour), steps, log)
+    descent.path = "floats" if asked == ASKED.times else "integers"
+    return descent
