@@ -65,6 +65,27 @@ def test_a_finding_exits_1_and_its_printed_command_replays_it(cli, tmp_path):
     assert (tmp_path / finding["replay"]).is_file()
 
 
+@pytest.mark.parametrize(
+    ("target", "options", "verdict", "code", "grades", "tag"),
+    [
+        ("drops_tiny", [], "pass", 0, ([], ["limit"]), "system-out"),
+        ("drops_tiny", ["--strict"], "fail", 1, (["limit"], []), "failure"),
+        ("forgets_the_first", [], "fail", 1, (["fault"], []), "failure"),
+        ("declines", [], "inconclusive", 4, ([], []), "error"),
+    ],
+)
+def test_every_format_gives_the_same_verdict(cli, tmp_path, target, options, verdict, code, grades, tag):
+    where = "tests.engine.test_verdicts"
+    words = ["fuzz", f"{where}:summing", f"{where}:{target}", "--cases", 50, "--seed", 0, *options]
+    done = cli(*words, "--json", "--junit", "junit.xml", "--report", "page.html", "--shrink-seconds", 1)
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["verdict"], result["ok"]) == (code, verdict, verdict == "pass")
+    assert tuple([one["grade"] for one in result[key]] for key in ("findings", "limits")) == grades
+    (outcome,) = ElementTree.parse(tmp_path / "junit.xml").find("testsuite/testcase")
+    assert (outcome.tag, f"{verdict.upper()}  summing" in outcome.text) == (tag, True)
+    assert f">{verdict}</span>" in (tmp_path / "page.html").read_text()
+
+
 def test_verify_gives_each_verdict_in_every_format(cli, tmp_path):
     (tmp_path / "claims.py").write_text(CLAIMS)
     done = cli("verify", "claims.py:mine", "--json", "--junit", "junit.xml", "--report", "claims.html")

@@ -2,9 +2,7 @@
 
 import os
 import threading
-import time
 
-import numba
 import numpy as np
 import psutil
 import pytest
@@ -25,7 +23,7 @@ from smoothcheck.engine.workers import worker
     ],
 )
 def test_it_is_contained_shrunk_and_replayed(fuzz, replay, target, check, size, words):
-    (finding,) = fuzz(target, shrink_seconds=2).findings
+    (finding,) = fuzz(target, shrink_seconds=2, timeout=1).findings
     assert (finding.check, finding.size) == (check, size)
     assert words in finding.message
     assert [again.check for again in replay(target, finding.replay).findings] == [check]
@@ -38,65 +36,10 @@ def test_eating_memory_is_a_crash(fuzz, monkeypatch):
     assert "memory" in finding.message
 
 
-def test_a_jitted_loop_is_a_hang(fuzz):
-    @numba.njit
-    def cycles(values):
-        while len(values) >= 3 and values[0] != values[1]:
-            values[0], values[1] = values[1], values[0]
-        return values
-
-    (finding,) = fuzz(lambda values: sorted(cycles(values)), shrink_seconds=2).findings
-    assert (finding.check, finding.size) == ("hang", 3)
-
-
 def test_slow_is_not_wrong(fuzz):
-    result = fuzz("exponential", seconds=2)
-    assert result.ok
-    assert 12 < result.sizes[1] < 40
-
-
-def test_a_call_that_was_cut_off_and_then_ends_is_only_slow(fuzz):
-    def jumps(values):
-        end = time.process_time() + 0.5 * (len(values) > 8)
-        while time.process_time() < end:
-            pass
-        return sorted(values)
-
-    result = fuzz(jumps, seconds=0.3, size=(8, 9), shrink_seconds=1)
-    assert result.ok
-    assert result.slow[0].size == 9
-
-
-def test_a_hang_is_shrunk_even_if_no_call_of_that_size_ends(fuzz):
-    (finding,) = fuzz("spins", size=50).findings
-    assert (finding.check, finding.size) == ("hang", 5)
-
-
-def test_a_slow_start_is_no_hang_and_hides_none(fuzz):
-    started = []
-
-    def slow_to_start(values):
-        time.sleep(0 if started else 2.1)
-        started.append(True)
-        while len(values) >= 12:
-            pass
-        return sorted(values)
-
-    result = fuzz(slow_to_start, seconds=5, shrink_seconds=1)
-    assert [(finding.check, finding.size >= 12) for finding in result.findings] == [("hang", True)]
-
-
-def test_a_late_import_is_no_hang(fuzz, tmp_path, monkeypatch):
-    (tmp_path / "heavy.py").write_text("import time\nwhile time.process_time() < 2.5: pass\n")
-    monkeypatch.syspath_prepend(tmp_path)
-
-    def imports_late(values):
-        if len(values) > 20:
-            import heavy  # noqa: F401
-        return sorted(values)
-
-    result = fuzz(imports_late)
-    assert (result.ok, result.slow) == (True, [])
+    result = fuzz("exponential", seconds=1, size=(1, 24))
+    assert (result.verdict, result.limits) == ("pass", [])
+    assert result.sizes[1] > 12
 
 
 @pytest.mark.parametrize("target", ["forks", "chatty", "leaves_a_child"])

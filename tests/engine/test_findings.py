@@ -1,7 +1,9 @@
 """Findings are small, say what noise does to them, and replay."""
 
 import json
+import os
 import shutil
+import warnings
 from pathlib import Path
 
 import numba
@@ -11,6 +13,7 @@ import pytest
 import smoothcheck
 from smoothcheck import InputError
 from smoothcheck.core import storage
+from smoothcheck.core.findings import Ladder
 from smoothcheck.report import fuzz_text
 
 SAMPLE = Path(__file__).parent / "finding-v1.json"
@@ -32,6 +35,68 @@ def test_a_real_fault_survives_noise_and_has_short_numbers(fuzz):
     assert all(len(repr(value)) <= 5 for value in finding.instance["values"].tolist())
     assert finding.noise[0].survives[0] == 0.1
     assert "perturbations at sigma = 0.1" in fuzz_text.render(result).plain
+
+
+def test_the_noise_line_gives_counts_and_names_no_cause():
+    few = Ladder("box", [(1e-12, 2, 2), (0.1, 2, 2)])
+    assert few.survives is None
+    assert fuzz_text.noise_words([few]) == (
+        "too few tries to tell: 4 of 4 perturbations failed, at sigma = 1e-12 to 0.1"
+    )
+    lasting = Ladder("gaussian", [(1e-12, 20, 20), (0.1, 9, 20)])
+    assert fuzz_text.noise_words([few, lasting]) == (
+        "still fails on 9 of 20 perturbations at sigma = 0.1 (gaussian noise)"
+    )
+
+
+def test_it_says_when_shrinking_ran_out_of_time(fuzz):
+    for seconds, late in ((0, True), (30, False)):
+        result = fuzz("wrong_from_seven", size=100, shrink_seconds=seconds)
+        assert ("shrinking ran out of time" in fuzz_text.render(result).plain) == late
+
+
+@pytest.mark.parametrize(
+    ("answer", "ending"),
+    [
+        (list(range(300)), "298 299"),
+        (([1, 2], list(range(300))), "298, 299)"),
+        ({"order": [1], "why": "x" * 300 + "end"}, "xend"),
+    ],
+)
+def test_the_whole_answer_is_shown(fuzz, answer, ending):
+    assert f"{ending}\n  but" in fuzz_text.render(fuzz(lambda values: answer, shrink_seconds=0)).plain
+
+
+def test_a_recursion_error_is_an_exception_wherever_it_is_run_from(fuzz):
+    def descends(depth):
+        return depth and descends(depth - 1)
+
+    (finding,) = fuzz(lambda values: descends(5 * len(values)) or sorted(values), size=250).findings
+    assert (finding.check, len(finding.calls), 190 < finding.size <= 200) == ("exception", 1, True)
+    assert "RecursionError" in finding.message
+
+
+def test_warnings_and_the_end_of_standard_error_are_shown(fuzz):
+    def complains(values):
+        warnings.warn("matrix is singular", stacklevel=1)
+        os.write(2, b"early\n" * 1000 + b"pivot 7 failed\n")
+        return []
+
+    result = fuzz(complains, shrink_seconds=0)
+    text = fuzz_text.render(result).plain
+    assert (text.count("UserWarning: matrix is singular"), text.count("pivot 7 failed")) == (1, 1)
+    assert text.count("early") < 20
+
+
+def test_a_finding_that_cannot_be_saved_is_still_reported_whole(fuzz, tmp_path):
+    (tmp_path / "file").touch()
+    nowhere = tmp_path / "file" / "folder"
+    result = fuzz(lambda values: [], size=60, shrink_seconds=0, out=nowhere, report=nowhere / "page.html")
+    text = fuzz_text.render(result).plain
+    assert (result.verdict, result.findings[0].replay) == ("fail", None)
+    assert "not saved" in text
+    assert "page.html" in text
+    assert "in all)" not in text
 
 
 def test_a_mended_variant_passes_the_replay(fuzz, replay):

@@ -15,6 +15,12 @@ from smoothcheck import Skip
 _seen = {"longest": 0, "calls": 0}
 
 
+def spin(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end:
+        pass
+
+
 def right(values):
     return sorted(values)
 
