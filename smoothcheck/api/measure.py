@@ -59,7 +59,7 @@ def measure(
     if report:
         page.check_destination(Path(report))
     store = Store(Path(out), bench) if out else None
-    measurement = run(bench, store, jobs, scheduler, max_exponent, progress)
+    measurement = run(store.bench if store else bench, store, jobs, scheduler, max_exponent, progress)
     if store:
         store.conclude(measurement, measure_csv.table(measurement))
     if report:

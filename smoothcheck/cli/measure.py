@@ -37,7 +37,8 @@ def measure(
     ] = None,
     limit: Annotated[float, Option(metavar="SECONDS", help="Cut a run short at so much CPU time.")] = 2.0,
     max_exponent: Annotated[
-        float | None, Option(metavar="E", help="Exit 1 if the cost grows faster than size^E.")
+        float | None,
+        Option(metavar="E", help="Exit 1 if the mean grows faster than size^E, and 4 if unsure."),
     ] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     out: Annotated[
@@ -51,6 +52,7 @@ def measure(
 ) -> int:
     """Measure smoothed complexity: does the worst case survive noise?"""
     from smoothcheck.api.measure import measure
+    from smoothcheck.core.grades import EXIT_CODES
     from smoothcheck.report import measure_text
 
     if not as_json and report is None:
@@ -65,4 +67,4 @@ def measure(
             jobs=jobs, progress=progress, options=shared.options(sets),
         )  # fmt: skip
     output.show(result.to_json, lambda: measure_text.render(result, out, report))
-    return 0 if result.ok else 1
+    return EXIT_CODES[result.verdict]

@@ -52,16 +52,27 @@ def _shape(x: Floats, logs: Floats, errors: Floats) -> Shape:
     return "can't tell"
 
 
+def relative_errors(costs: Floats, widths: Floats) -> Floats:
+    """The standard errors of the costs' logarithms, from the widths of the costs' intervals."""
+    return widths / (2 * _NORMAL * costs)
+
+
+def exponent_error(x: Floats, costs: Floats, widths: Floats) -> float:
+    """The standard error that sampling noise alone gives the exponent. More samples make it smaller."""
+    weights, _ = _line(np.log(x), np.log(costs))
+    return float(np.linalg.norm(weights * relative_errors(costs, widths)))
+
+
 def fit_growth(x: Floats, costs: Floats, widths: Floats) -> Growth:
     """Fits two or more positive costs at ascending x. `widths` are those of the costs' own intervals.
 
     The interval is what sampling noise allows. It is widened when the costs scatter about the line by
     more than that noise explains, as with lower-order terms or an adversary who did better at some sizes.
     """
-    logs, errors = np.log(costs), widths / (2 * _NORMAL * costs)
+    logs, errors = np.log(costs), relative_errors(costs, widths)
     weights, residuals = _line(np.log(x), logs)
     exponent = float(weights @ logs)
-    reach = _NORMAL * float(np.linalg.norm(weights * errors))
+    reach = _NORMAL * exponent_error(x, costs, widths)
     if (freedom := len(x) - 2) and residuals @ residuals > errors @ errors:
         scatter = math.sqrt(residuals @ residuals / freedom * (weights @ weights))
         reach = max(reach, student(freedom) * scatter)

@@ -4,6 +4,7 @@ import dataclasses
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from smoothcheck.core.grades import Verdict
 from smoothcheck.core.growth import Growth
 from smoothcheck.core.statistics import Summary
 from smoothcheck.core.types import Floats, Instance
@@ -12,7 +13,7 @@ Cost = Literal["steps", "lines", "time"]
 UNITS: dict[Cost, str] = {"steps": "steps", "lines": "executed lines", "time": "CPU seconds"}
 MEANING = "a lower bound on the supremum, over all centres, of the mean cost under noise"
 
-_BULKY = {"bulky": True}
+_BULKY = _FOR_THE_GATE = {"hidden": True}
 """Marks the fields that stay out of JSON and CSV."""
 
 
@@ -67,6 +68,12 @@ class Cell(Summary):
     """The costliest sample, noise included."""
     answer: Any = field(repr=False, metadata=_BULKY)
     """A built-in rule's answer to `worst`, or None."""
+    declined_families: list[str] = field(default_factory=list, repr=False, metadata=_FOR_THE_GATE)
+    """Those of which the target answered no instance, so that they could not be the worst."""
+    declined_after: float = field(default=0.0, repr=False, metadata=_FOR_THE_GATE)
+    """The greatest cost that a run had reached when the target declined, the adversary's runs included."""
+    cut_short: int = field(default=0, repr=False, metadata=_FOR_THE_GATE)
+    """The adversary's runs that were censored. They are not among the samples."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,12 +138,18 @@ class Measurement:
     max_exponent: float | None
     breaches: list[str]
     """Why the `max_exponent` gate failed."""
+    doubts: list[str]
+    """Why too little was measured to pass. They decide the verdict only if nothing failed."""
     resumed: int
     """The number of cells that an earlier run had finished."""
 
     @property
+    def verdict(self) -> Verdict:
+        return "fail" if self.failures or self.breaches else "inconclusive" if self.doubts else "pass"
+
+    @property
     def ok(self) -> bool:
-        return not self.failures and not self.breaches
+        return self.verdict == "pass"
 
     def select(
         self, target: str | None = None, size: int | None = None, sigma: float | None = None
@@ -152,6 +165,7 @@ class Measurement:
         """What `--json` prints."""
         return {
             "ok": self.ok,
+            "verdict": self.verdict,
             "problem": self.plan.problem,
             "cost": self.plan.cost,
             "meaning": MEANING,
@@ -162,6 +176,7 @@ class Measurement:
             "failures": [record(failure) for failure in self.failures],
             "max_exponent": self.max_exponent,
             "breaches": self.breaches,
+            "doubts": self.doubts,
             "notes": self.notes,
             "resumed": self.resumed,
         }

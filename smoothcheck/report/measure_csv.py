@@ -19,6 +19,6 @@ def table(measurement: Measurement) -> str:
     rows = [record(cell) | {"problem": plan.problem, "cost": plan.cost} for cell in measurement.cells]
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(rows[0])
+    writer.writerows(rows[:1])
     writer.writerows(map(_inert, row.values()) for row in rows)
     return text.getvalue()

@@ -15,6 +15,7 @@ from smoothcheck.report.text import labelled, plural, printable
 
 _BAR = 12
 _MOST_FAILURES = 3
+_STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
 _WORDS = {"target", "growth in", "at", "shape", "worst centre", "instances", "centre from", "log scale"}
 
 
@@ -93,18 +94,17 @@ def _fits(measurement: Measurement) -> Iterator[RenderableType]:
 
 
 def _verdicts(measurement: Measurement) -> Iterator[Text]:
-    for note in measurement.notes:
+    for note in words.cautions(measurement):
         yield Text.assemble(("note", "yellow"), f"  {printable(note)}")
     failures = [words.failed(failure) for failure in measurement.failures[:_MOST_FAILURES]]
     if more := len(measurement.failures[_MOST_FAILURES:]):
         failures.append(
             f"and in {plural(more, 'more cells')}; `smoothcheck fuzz` finds the smallest such input"
         )
-    for message in failures + measurement.breaches:
-        yield Text.assemble(("FAIL", "bold red"), "  ", printable(message).replace("\n", "\n      "))
-    if measurement.max_exponent is not None and not measurement.breaches:
-        passed = f"  every exponent in size is at most {measurement.max_exponent:g}"
-        yield Text.assemble(("PASS", "bold green"), passed)
+    label = measurement.verdict.upper()
+    for message in failures + words.verdict(measurement):
+        indented = printable(message).replace("\n", "\n  " + " " * len(label))
+        yield Text.assemble((label, _STYLES[measurement.verdict]), "  ", indented)
 
 
 def render(measurement: Measurement, out: Path | None, report: Path | None) -> Group:

@@ -1,6 +1,6 @@
 """The wording and number formats that the terminal table and the HTML page of a measurement share."""
 
-from smoothcheck.core.measurement import UNITS, Cell, Comparison, Failure, Fit, Plan
+from smoothcheck.core.measurement import UNITS, Cell, Comparison, Failure, Fit, Measurement, Plan
 
 _CENTRES = {"both": "both", "target": "its own", "baseline": "the baseline's"}
 
@@ -70,6 +70,20 @@ def whose(comparison: Comparison) -> str:
 def tally(comparison: Comparison) -> str:
     text = f"cheaper on {comparison.cheaper}, dearer on {comparison.dearer} of {comparison.pairs}"
     return f"{text}; {comparison.censored} censored" if comparison.censored else text
+
+
+def verdict(measurement: Measurement) -> list[str]:
+    """The reasons for the verdict, apart from failed runs. A pass without a gate claims nothing."""
+    if measurement.verdict == "fail":
+        return measurement.breaches
+    if measurement.verdict == "pass" and measurement.max_exponent is not None:
+        return [f"every exponent of the mean in size is at most {measurement.max_exponent:g}"]
+    return measurement.doubts
+
+
+def cautions(measurement: Measurement) -> list[str]:
+    """The notes, and those doubts that a failure has overruled."""
+    return measurement.notes + measurement.doubts * (measurement.verdict == "fail")
 
 
 def failed(failure: Failure) -> str:

@@ -140,7 +140,7 @@ def test_the_gate_lets_through_neither_censored_runs_nor_exponential_growth():
     def doubling(values):
         yield from range(2 ** len(values))
 
-    assert "cut short" in measure("giving-up", size=(3, 4, 8), max_exponent=9).breaches[0]
+    assert "cut short" in measure("giving-up", size=(3, 4, 8), max_exponent=9).doubts[0]
     assert "exponentially" in measure(doubling, size=(4, 6, 8, 10), samples=2, max_exponent=9).breaches[0]
 
 

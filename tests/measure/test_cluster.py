@@ -71,6 +71,17 @@ def test_a_cluster_gives_the_local_results_despite_hangs_and_a_killed_worker(clu
     assert remote.cells[0].censored and remote.to_json() == measure(targets[1], **hanging).to_json()
 
 
+def test_a_cluster_seeds_the_worst_case_and_audits_the_cost_as_this_machine_does(cluster):
+    def all_pairs(values):
+        yield from range(2 + (values[0] > values[1]))
+        yield values[:, None] - values
+
+    settings = {"size": (32, 128), "sigma": (0, 1), "family": "ascending", "max_exponent": 1.5}
+    remote = measure(all_pairs, scheduler=cluster.scheduler_address, **settings)
+    assert remote.verdict == "inconclusive" and [cell.mean for cell in remote.select(sigma=0)] == [3, 3]
+    assert remote.to_json() == measure(all_pairs, **settings).to_json()
+
+
 def test_a_refusal_on_a_worker_reaches_the_user(cluster):
     with pytest.raises(smoothcheck.InputError, match="no steps to count"):
         measure(lambda values: 0, problem=toy.SPEC, cost="steps", scheduler=cluster.scheduler_address)

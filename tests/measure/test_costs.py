@@ -51,6 +51,19 @@ def test_a_first_calls_imports_are_not_counted(tmp_path, monkeypatch):
     assert measure(late, family="uniform", samples=60).cells[0].maximum == 2
 
 
+def test_a_first_call_may_take_longer_than_the_limit():
+    table = []
+
+    def builds_a_table_once(values):
+        until = time.process_time() + 0.3
+        while not table and time.process_time() < until:
+            pass
+        table.append(None)
+        yield
+
+    assert measure(builds_a_table_once, family="uniform", limit=0.2, samples=2).cells[0].censored == 0
+
+
 def test_time_is_cpu_time_without_compiling_or_sleeping():
     @numba.njit
     def jitted(values):

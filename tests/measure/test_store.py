@@ -150,7 +150,7 @@ def test_a_full_disk_leaves_no_half_file_and_the_run_resumes(tmp_path, monkeypat
     with pytest.raises(smoothcheck.InputError, match="No space left"):
         measure(sigma=(0, 1), out=tmp_path, progress=fill_the_disk)
     monkeypatch.undo()
-    assert list((tmp_path / "cells").iterdir()) == [tmp_path / CELL]
+    assert list((tmp_path / "cells").iterdir()) == [tmp_path / "cells/size-8-sigma-1.0.json"]
     assert measure(sigma=(0, 1), out=tmp_path).resumed == 1
 
 
@@ -186,6 +186,6 @@ def test_the_sample_of_version_1_is_still_read_and_written(tmp_path):
     measure(family="descending", size=4, sigma=0.5, samples=5, out=tmp_path)
     for stored in SAMPLE.rglob("*.json"):
         now = json.loads((tmp_path / stored.relative_to(SAMPLE)).read_text())
-        assert now.keys() == json.loads(stored.read_text()).keys()
+        assert now.keys() >= json.loads(stored.read_text()).keys()
     headers = {(folder / "cells.csv").read_text().splitlines()[0] for folder in (SAMPLE, tmp_path)}
     assert len(headers) == 1

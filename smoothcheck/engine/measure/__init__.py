@@ -2,5 +2,6 @@
 
 In a worker, `costs` prices one run, and `sampling` and `annealing` do batches of runs. In the parent,
 `adversary` and `cells` say which batch comes next, `local` or `cluster` has it done, `store` keeps
-what is finished, and `conclusions` says what it all shows.
+what is finished, and `conclusions` says what it all shows. `worst_case` ties sigma 0 to the other
+sigmas, and `gate` and `audit` decide `--max-exponent`.
 """

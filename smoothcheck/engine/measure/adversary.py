@@ -11,7 +11,7 @@ from smoothcheck.core.measurement import Failure
 from smoothcheck.engine.measure.annealing import enclose
 from smoothcheck.engine.measure.batches import Work, batch
 from smoothcheck.engine.measure.bench import Bench, Source, Spot, Stream
-from smoothcheck.engine.measure.costs import End
+from smoothcheck.engine.measure.costs import End, Setbacks
 from smoothcheck.engine.measure.sampling import fix_centres, sample
 from smoothcheck.engine.measure.search import Search
 
@@ -19,6 +19,8 @@ _THINNING = 3
 """Each round of a race keeps one in three, and gives them three times the draws."""
 _PROMISING = 0.3
 """A start with less than this share of the best one's cost is not searched from."""
+_REFUSALS = 8
+"""A source is given up only when the target has declined so many of its draws, and answered none."""
 
 
 @dataclass
@@ -46,8 +48,12 @@ class Entry:
 
 
 class Adversary:
-    def __init__(self, bench: Bench, spot: Spot) -> None:
-        self._bench, self._plan, self._spot = bench, bench.plan, spot
+    """`seeds` are centres that were costly elsewhere. They compete with the families."""
+
+    def __init__(self, bench: Bench, spot: Spot, seeds: Sequence[Source]) -> None:
+        self._bench, self._plan, self._spot, self._seeds = bench, bench.plan, spot, seeds
+        self._answered: list[dict[str, bool]] = [{} for _ in bench.targets]
+        self.setbacks = [Setbacks() for _ in bench.targets]
         self.evals = [0] * len(bench.targets)
         self.failures: dict[str, Failure] = {}
 
@@ -55,14 +61,21 @@ class Adversary:
         for failure in failures:
             self.failures.setdefault(failure.target, failure)
 
+    def declined(self, target: int) -> list[str]:
+        """The families and files of which the target answered nothing."""
+        return [origin for origin, answered in self._answered[target].items() if not answered]
+
     def choose(self) -> Work[list[Entry]]:
         """Each target's worst source. All choose among the same ones, whoever's search found them."""
-        targets, sources = range(len(self._bench.targets)), self._bench.sources(self._spot.size)
+        targets, sources = (
+            range(len(self._bench.targets)),
+            [*self._bench.sources(self._spot.size), *self._seeds],
+        )
         if self._plan.searches:
             starts, _ = yield from batch(self._plan, functools.partial(fix_centres, self._spot))
             sources = []
             for target in targets:
-                ranked = yield from self._race(target, starts, Stream.SCREEN)
+                ranked = yield from self._race(target, [*starts, *self._seeds], Stream.SCREEN)
                 found = yield from self._search(target, ranked)
                 sources += [source for source in (ranked[0].source, *found) if source not in sources]
         winners = []
@@ -85,6 +98,7 @@ class Adversary:
         finalists = yield from search.run(list(starts.values()))
         self.evals[target] = search.evals
         self.remember(search.failures)
+        self.setbacks[target].add(search.setbacks)
         return finalists
 
     def _race(self, target: int, sources: Sequence[Source], stream: Stream) -> Work[list[Entry]]:
@@ -99,6 +113,8 @@ class Adversary:
         while True:
             for entry in entries:
                 yield from self._try(target, entry, stream, indices)
+                if not entry.runs:
+                    yield from self._try(target, entry, stream, range(entry.draws, _REFUSALS))
                 if entry.unbeatable:
                     return [entry]
             seconds = sum(entry.seconds for entry in entries)
@@ -126,3 +142,7 @@ class Adversary:
             entry.caps += int(np.sum(drawn.ends == End.CAPPED))
             entry.least, entry.most = costs.min(initial=entry.least), costs.max(initial=entry.most)
             entry.seconds += seconds
+            answered, origin = self._answered[target], entry.source.origin
+            answered[origin] = answered.get(origin, False) or entry.runs > 0
+            for cost, end in zip(drawn.costs[0], drawn.ends[0], strict=True):
+                self.setbacks[target].see(cost, end)

@@ -16,7 +16,7 @@ from smoothcheck.core.noise import float_keys
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.measure.bench import Spot, Stream
-from smoothcheck.engine.measure.costs import End, Meter
+from smoothcheck.engine.measure.costs import End, Meter, Setbacks
 from smoothcheck.engine.measure.sampling import failure
 
 _ENDLESS, _COSTLESS = {End.CAPPED, End.HUNG, End.CRASHED}, {End.SKIPPED, End.RAISED}
@@ -68,6 +68,7 @@ class Climb:
     ended: bool = False
     """A run on `best` never finished or took the worker with it: nothing worse can be measured."""
     failures: list[Failure] = dataclasses.field(default_factory=list)
+    setbacks: Setbacks = dataclasses.field(default_factory=Setbacks)
 
 
 class _Judge:
@@ -88,6 +89,7 @@ class _Judge:
                 self._noise.bit_generator.state = state
                 instance = bench.perturb(centre, leg.spot.sigma, self._noise)
             run = self._meter.run(leg.target, instance, seed)
+            climb.setbacks.see(run.cost, run.end)
             if run.end in _ENDLESS:
                 climb.best, climb.best_cost, climb.ended = centre, math.inf, True
                 return math.inf

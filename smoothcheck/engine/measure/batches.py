@@ -18,6 +18,8 @@ from smoothcheck.engine.workers.worker import Died, Task
 
 T = TypeVar("T")
 Work = Generator[Task, Any, T]
+Unit = Callable[[Bench], Work[T]]
+"""Work that depends on no other, such as that at one spot. It can be sent to a cluster."""
 
 
 def execute(job: Callable[[Meter], T], lost: Mapping[int, Run] | None, bench: Bench) -> tuple[T, float]:

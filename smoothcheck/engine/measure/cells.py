@@ -50,7 +50,7 @@ def _collect(plan: Plan, spot: Spot, source: Source, targets: Sequence[int], cou
 
 
 def _cell(
-    plan: Plan, spot: Spot, source: Source, target: int, evals: int, drawn: Sample, row: int
+    plan: Plan, spot: Spot, source: Source, target: int, adversary: Adversary, drawn: Sample, row: int
 ) -> Work[list[Cell]]:
     ends = drawn.ends[row]
     if not (ran := ends != End.SKIPPED).any():
@@ -61,9 +61,12 @@ def _cell(
         plan, functools.partial(portray, spot, source, target, worst, End(ends[worst]))
     )
     summary = summarise(costs, int(np.sum(ends > End.FINISHED)))
+    setbacks = adversary.setbacks[target]
     cell = Cell(
         target=plan.targets[target], size=spot.size, sigma=spot.sigma, origin=source.origin,
-        evals=evals, skipped=int(np.sum(~ran)), costs=costs, **vars(summary), **portrait,
+        evals=adversary.evals[target], skipped=int(np.sum(~ran)), costs=costs, **vars(summary), **portrait,
+        declined_families=adversary.declined(target), cut_short=setbacks.cut_short,
+        declined_after=float(drawn.costs[row, ~ran].max(initial=setbacks.declined_after)),
     )  # fmt: skip
     return [cell]
 
@@ -85,9 +88,9 @@ def _compare(
             )  # fmt: skip
 
 
-def measure_spot(bench: Bench, spot: Spot) -> Work[Finished]:
+def measure_spot(spot: Spot, seeds: Sequence[Source], bench: Bench) -> Work[Finished]:
     """A target is measured on its own worst centre, and meets the baseline there and on the baseline's."""
-    plan, adversary = bench.plan, Adversary(bench, spot)
+    plan, adversary = bench.plan, Adversary(bench, spot, seeds)
     winners = yield from adversary.choose()
     count, cells, comparisons = _sample_count(plan, winners), list[Cell](), list[Comparison]()
     for source in dict.fromkeys(entry.source for entry in winners):
@@ -96,8 +99,6 @@ def measure_spot(bench: Bench, spot: Spot) -> Work[Finished]:
         drawn = yield from _collect(plan, spot, source, targets, count)
         adversary.remember(drawn.failures)
         for owner in owners:
-            cells += yield from _cell(
-                plan, spot, source, owner, adversary.evals[owner], drawn, targets.index(owner)
-            )
+            cells += yield from _cell(plan, spot, source, owner, adversary, drawn, targets.index(owner))
         comparisons += _compare(plan, spot, targets, owners, drawn)
     return Finished(spot, cells, comparisons, list(adversary.failures.values()))

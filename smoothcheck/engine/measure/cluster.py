@@ -1,4 +1,4 @@
-"""Has a Dask cluster do the work, a spot to a task.
+"""Has a Dask cluster do the work, a unit to a task.
 
 Each task starts its own contained worker process, so a variant's hang or crash never reaches Dask's.
 """
@@ -6,9 +6,10 @@ Each task starts its own contained worker process, so a variant's hang or crash 
 import contextlib
 import copy
 import dataclasses
+import functools
 import pickle
 import sys
-from collections.abc import Generator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
@@ -16,9 +17,9 @@ import cloudpickle
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.engine.loading import Named
-from smoothcheck.engine.measure.bench import Bench, Spot
-from smoothcheck.engine.measure.cells import Finished
-from smoothcheck.engine.measure.local import measure_locally
+from smoothcheck.engine.measure.batches import Unit
+from smoothcheck.engine.measure.bench import Bench
+from smoothcheck.engine.measure.local import Local
 from smoothcheck.engine.measure.provenance import own_digest
 from smoothcheck.engine.origins import is_users
 from smoothcheck.engine.variant import Variant
@@ -58,7 +59,7 @@ def pack(bench: Bench) -> bytes:
             raise InputError(f"cannot send the variant to the cluster: {error}") from None
 
 
-def _measure_there(spot: Spot, parcel: bytes, engine: str) -> Finished | InputError:
+def _do_there(unit: bytes, parcel: bytes, engine: str) -> Any:
     """An `InputError` is returned, as Dask would log a raised one as a fault of its own."""
     try:
         if engine != own_digest():
@@ -69,10 +70,11 @@ def _measure_there(spot: Spot, parcel: bytes, engine: str) -> Finished | InputEr
             bench = pickle.loads(parcel)
         except ImportError as error:
             raise InputError(f"the cluster's workers lack what the variant needs: {error}") from None
-        [finished] = measure_locally(bench, [spot], jobs=1)
+        with contextlib.closing(Local(bench, jobs=1)) as local:
+            [result] = local.do([pickle.loads(unit)])
     except InputError as error:
         return error
-    return finished
+    return result
 
 
 def _connect(address: str) -> Any:
@@ -86,19 +88,33 @@ def _connect(address: str) -> Any:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
 
 
-def measure_on_cluster(bench: Bench, spots: Sequence[Spot], address: str) -> Generator[Finished, None, None]:
-    """Yields each spot as it is finished. Dask gives the spots of a lost worker to another."""
-    parcel, engine = pack(bench), own_digest()
-    with _connect(address) as client:
+class Cluster:
+    """Connects when there is first work to do, and stays connected until it is closed."""
+
+    def __init__(self, bench: Bench, address: str) -> None:
+        self._bench, self._address, self._stack = bench, address, contextlib.ExitStack()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    @functools.cached_property
+    def _client(self) -> Any:
+        return self._stack.enter_context(_connect(self._address))
+
+    def do(self, units: Sequence[Unit[T]]) -> Iterator[T]:
+        """Yields each unit's result as it is finished. Dask gives the units of a lost worker to another."""
+        if not units:
+            return
+        parcel, engine, client = pack(self._bench), own_digest(), self._client
         from distributed import KilledWorker, as_completed
 
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-            futures = [client.submit(_measure_there, spot, parcel, engine, pure=False) for spot in spots]
+            futures = [client.submit(_do_there, pickle.dumps(u), parcel, engine, pure=False) for u in units]
             for future in as_completed(futures, loop=client.loop):
                 if isinstance(result := future.result(), InputError):
                     raise result
                 yield result
         except (CancelledError, KilledWorker, OSError, ImportError) as error:
             cause = " ".join(f"{type(error).__name__}: {error}".split())
-            raise InputError(f"the cluster at {address} could not finish the run: {cause}") from None
+            raise InputError(f"the cluster at {self._address} could not finish the run: {cause}") from None

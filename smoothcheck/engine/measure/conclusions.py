@@ -1,4 +1,4 @@
-"""From the cells to what they say: fitted exponents, the gate, and what a reader should beware of."""
+"""From the cells to what they say: fitted exponents, the verdict, and what a reader should beware of."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -7,14 +7,16 @@ import numpy as np
 
 from smoothcheck.core.growth import fit_growth
 from smoothcheck.core.measurement import Cell, Fit, Measurement, Plan
+from smoothcheck.engine.measure import gate
+from smoothcheck.engine.measure.bench import Bench
 from smoothcheck.engine.measure.cells import Finished
 
 Variable = Literal["size", "1/sigma"]
 
 
-def _fit(cells: Sequence[Cell], variable: Variable, at: float) -> Iterator[Fit]:
-    """Of the means, or of the medians if a tail is heavy. Censored cells would flatten it, and stay out."""
-    heavy = any(cell.heavy for cell in cells)
+def _fit(cells: Sequence[Cell], variable: Variable, at: float, gated: bool = False) -> Iterator[Fit]:
+    """Of the means; of the medians if a tail is heavy and no gate reads it. Censored cells stay out."""
+    heavy = not gated and any(cell.heavy for cell in cells)
     points = sorted(
         (
             cell.size if variable == "size" else 1 / cell.sigma,
@@ -35,32 +37,23 @@ def _fit(cells: Sequence[Cell], variable: Variable, at: float) -> Iterator[Fit]:
         )
 
 
-def _fits(plan: Plan, cells: Sequence[Cell]) -> Iterator[Fit]:
+def _fits(plan: Plan, cells: Sequence[Cell], gated: bool) -> Iterator[Fit]:
     for target in plan.targets:
         own = [cell for cell in cells if cell.target == target]
         for sigma in plan.sigmas:
-            yield from _fit([cell for cell in own if cell.sigma == sigma], "size", sigma)
+            yield from _fit([cell for cell in own if cell.sigma == sigma], "size", sigma, gated)
         for size in plan.sizes:
             yield from _fit([cell for cell in own if cell.size == size and cell.sigma], "1/sigma", size)
 
 
-def _breaches(plan: Plan, cells: Sequence[Cell], fits: Sequence[Fit], most: float) -> Iterator[str]:
-    """What cannot be shown to pass fails: a gate that a hang gets through would be worse than none."""
-    by_size = {(fit.target, fit.at): fit for fit in fits if fit.variable == "size"}
+def _unmeasured(plan: Plan, cells: Sequence[Cell]) -> Iterator[str]:
+    """The doubts of a run without a gate. A run that reached the cap did measure something: at least that."""
     for target in plan.targets:
-        for sigma in plan.sigmas:
-            series = [cell for cell in cells if (cell.target, cell.sigma) == (target, sigma)]
-            where, fit = f"{target} at sigma {sigma:g}", by_size.get((target, sigma))
-            if censored := [cell.size for cell in series if cell.censored]:
-                yield f"{where}: runs of size {censored[0]} were cut short, so no exponent can be shown"
-            elif fit is None:
-                if len(series) < 2 or series[-1].mean:
-                    yield f"{where}: fewer than two sizes have a cost, so no exponent can be shown"
-            elif fit.shape == "exponential":
-                yield f"{where}: the cost grows exponentially in size"
-            elif fit.exponent > most + 1e-9:
-                interval = f"{fit.low:.2f} to {fit.high:.2f}"
-                yield f"{where}: the exponent in size is {fit.exponent:.2f} ({interval}), above {most:g}"
+        own = [cell for cell in cells if cell.target == target]
+        if not own:
+            yield f"{target} declined every instance, so nothing was measured"
+        elif all(cell.censored == cell.samples and not 0 < plan.cap <= cell.maximum for cell in own):
+            yield f"{target} finished no run, so nothing was measured. If it is only slow, raise --limit"
 
 
 def _notes(plan: Plan, cells: Sequence[Cell]) -> Iterator[str]:
@@ -81,25 +74,43 @@ def _notes(plan: Plan, cells: Sequence[Cell]) -> Iterator[str]:
         own = [cell for cell in cells if cell.target == target]
         if missing := len(plan.sizes) * len(plan.sigmas) - len(own):
             yield f"{target} has no result in {missing} cells, where every draw was skipped."
+        if families := sorted({name for cell in own for name in cell.declined_families}):
+            yield f"In some cells {target} declined all of {', '.join(families)}: no figure covers those."
         if plan.cost == "lines" and len(plan.sizes) > 1 and len({cell.mean for cell in own}) == 1:
             yield f"{target} runs the same lines at every size. If its work is compiled, use --cost time."
 
 
-def conclude(plan: Plan, spots: Sequence[Finished], max_exponent: float | None, resumed: int) -> Measurement:
-    spots = sorted(spots, key=lambda finished: finished.spot)
+def conclude(
+    bench: Bench,
+    spots: Sequence[Finished],
+    max_exponent: float | None,
+    blindness: Sequence[str],
+    resumed: int,
+) -> Measurement:
+    """`spots` are in the plan's order, and `blindness` is what the audit of the cost found."""
+    plan = bench.plan
     cells = [cell for finished in spots for cell in finished.cells]
     cells.sort(key=lambda cell: plan.targets.index(cell.target))
     comparisons = [comparison for finished in spots for comparison in finished.comparisons]
     comparisons.sort(key=lambda comparison: plan.targets.index(comparison.target))
-    fits = list(_fits(plan, cells))
+    breaches, doubts = list[str](), list[str]()
+    if max_exponent is None:
+        doubts += _unmeasured(plan, cells)
+    else:
+        for series in gate.all_series(plan, cells):
+            if breach := gate.breach(series, max_exponent):
+                breaches.append(f"{series.name}: {breach}")
+            elif doubt := gate.doubt(bench, series, max_exponent):
+                doubts.append(f"{series.name}: {doubt}")
     return Measurement(
         plan=plan,
         cells=cells,
         comparisons=comparisons,
-        fits=fits,
+        fits=list(_fits(plan, cells, gated=max_exponent is not None)),
         failures=[failure for finished in spots for failure in finished.failures],
         notes=list(_notes(plan, cells)),
         max_exponent=max_exponent,
-        breaches=[] if max_exponent is None else list(_breaches(plan, cells, fits, max_exponent)),
+        breaches=breaches,
+        doubts=[*doubts, *blindness],
         resumed=resumed,
     )

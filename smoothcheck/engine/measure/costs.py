@@ -8,6 +8,7 @@ import itertools
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -22,6 +23,8 @@ from smoothcheck.engine.workers.clock import clock
 
 _TICK = 0.01
 """While a CPU timer is armed, the whole process's clock may advance only in ticks this long."""
+_COLD = 0.002
+"""The time of a shorter run is mostly that of filling the caches, if it is the first of its batch."""
 
 
 class End(enum.IntEnum):
@@ -35,6 +38,23 @@ class Run(NamedTuple):
     end: End
     message: str = ""
     answer: Any = None
+
+
+@dataclass
+class Setbacks:
+    """What the runs that did not finish say about costs that no mean includes."""
+
+    declined_after: float = 0.0
+    cut_short: int = 0
+
+    def see(self, cost: float, end: int) -> None:
+        if end == End.SKIPPED:
+            self.declined_after = max(self.declined_after, float(cost))
+        self.cut_short += int(end > End.FINISHED)
+
+    def add(self, other: "Setbacks") -> None:
+        self.declined_after = max(self.declined_after, other.declined_after)
+        self.cut_short += other.cut_short
 
 
 class _Capped(BaseException):
@@ -71,6 +91,13 @@ def choose_cost(asked: str | None, targets: Sequence[Variant | str]) -> Cost:
     return asked
 
 
+def calling(variant: Variant, function: Callable[..., Any]) -> Variant:
+    """The variant with a wrapper in the place of its function."""
+    wrapped = copy.copy(variant)
+    wrapped.source = Named(function)
+    return wrapped
+
+
 def _minding_undecided(variant: Variant) -> Variant:
     """To `fuzz` an undecided result is a skipped case. Here it is a censored one, with its steps."""
     function = variant.source.value
@@ -81,9 +108,7 @@ def _minding_undecided(variant: Variant) -> Variant:
             raise _Undecided(result.steps)
         return result
 
-    minding = copy.copy(variant)
-    minding.source = Named(call)
-    return minding
+    return calling(variant, call)
 
 
 class Meter:
@@ -95,10 +120,11 @@ class Meter:
     """
 
     def __init__(self, bench: Bench, lost: Mapping[int, Run] | None) -> None:
-        self.bench, self._lost = bench, lost
+        self.bench, self._lost, self.limit = bench, lost, bench.plan.limit
         self._targets = [t if isinstance(t, str) else _minding_undecided(t) for t in bench.targets]
         self._serial = self._count = 0
         self._capped = False
+        self._warm: set[int] = set()
         seed_globals(bench.plan.seed % 2**32)  # Once a batch is enough for solvers, and far quicker.
 
     def run(self, target: int, instance: Instance | None, seed: int) -> Run:
@@ -109,10 +135,20 @@ class Meter:
         self._serial += 1
         if self._lost and self._serial in self._lost:
             return self._lost[self._serial]
-        run = self._attempt(self._targets[target], instance, seed)
-        if self.bench.plan.cost != "steps" and not clock.seconds:  # It compiled or imported something.
+        run, cost = self._attempt(self._targets[target], instance, seed), self.bench.plan.cost
+        cold = cost == "time" and target not in self._warm and run.cost < _COLD
+        self._warm.add(target)
+        if cold or (cost != "steps" and clock.disturbed):
             run = self._attempt(self._targets[target], instance, seed)
         return run
+
+    def contain(self, call: Callable[[], Run]) -> Run:
+        """Any other call of a variant, under the same limit and with the same end if it takes the worker."""
+        self._serial += 1
+        if self._lost and self._serial in self._lost:
+            return self._lost[self._serial]
+        clock.note((self._serial, 0))
+        return clock.timed(self.limit, call)
 
     def _attempt(self, target: Variant | str, instance: Instance, seed: int) -> Run:
         self._count, self._capped = 0, False
@@ -122,12 +158,9 @@ class Meter:
         else:
             call = functools.partial(self._call, target, target.arguments(self.bench.problem, instance))
             seed_globals(seed)
-        plan = self.bench.plan
-        return (
-            clock.timed(plan.limit, _in_seconds, call)
-            if plan.cost == "time"
-            else clock.timed(plan.limit, call)
-        )
+        if self.bench.plan.cost == "time":
+            return clock.timed(self.limit, in_seconds, call)
+        return clock.timed(self.limit, call)
 
     def _solve(self, solver: str, instance: Instance) -> Run:
         try:
@@ -153,7 +186,7 @@ class Meter:
         except _Undecided as undecided:
             return Run(float(undecided.args[0] if cost == "steps" else self._count), End.UNDECIDED)
         except Skip:
-            return Run(0.0, End.SKIPPED)
+            return Run(float(self._count), End.SKIPPED)
         except (_Capped, Violation) as error:
             if isinstance(error, Violation) and not self._capped:
                 place = error.evidence.get("kind", "").partition(" ")[2]
@@ -211,7 +244,7 @@ class Meter:
             self._count = count
 
 
-def _in_seconds(call: Callable[[], Run]) -> Run:
+def in_seconds(call: Callable[[], Run]) -> Run:
     """The run with its CPU time as its cost. The thread's clock is the finer; the other sees all threads."""
     process, thread = time.process_time(), time.thread_time()
     run = call()

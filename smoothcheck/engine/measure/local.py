@@ -1,29 +1,42 @@
-"""Drives the work at many spots on this machine's worker processes."""
+"""Drives many units of work on this machine's worker processes."""
 
 import contextlib
 import functools
-from collections.abc import Generator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from smoothcheck.engine.measure.batches import Work, execute
-from smoothcheck.engine.measure.bench import Bench, Spot
-from smoothcheck.engine.measure.cells import Finished, measure_spot
+from smoothcheck.engine.measure.batches import T, Unit, Work, execute
+from smoothcheck.engine.measure.bench import Bench
 from smoothcheck.engine.measure.sampling import warm_up
 from smoothcheck.engine.workers.pool import Pool
 from smoothcheck.engine.workers.worker import Died, Worker, finished
 
 
-def measure_locally(bench: Bench, spots: Sequence[Spot], jobs: int | None) -> Generator[Finished, None, None]:
-    """Yields each spot as it is finished."""
-    waiting, busy = list(reversed(spots)), dict[Worker, Work[Finished]]()
-    with Pool(bench, jobs) as pool:
-        for target in range(len(bench.targets)):
+class Local:
+    """Starts its workers when there is first work for them, and keeps them until it is closed."""
+
+    def __init__(self, bench: Bench, jobs: int | None) -> None:
+        self._bench, self._jobs, self._stack = bench, jobs, contextlib.ExitStack()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    @functools.cached_property
+    def _pool(self) -> Pool:
+        pool = self._stack.enter_context(Pool(self._bench, self._jobs))
+        for target in range(len(self._bench.targets)):
             with contextlib.suppress(Died):  # The batches will meet the same end, and record it.
                 pool.warm(functools.partial(execute, functools.partial(warm_up, target), {}))
+        return pool
+
+    def do(self, units: Sequence[Unit[T]]) -> Iterator[T]:
+        """Yields each unit's result as it is finished."""
+        waiting, busy = list(reversed(units)), dict[Worker, Work[T]]()
         while waiting or busy:
+            pool = self._pool
             reply: Any = None
             if waiting and len(busy) < pool.jobs:
-                work = measure_spot(bench, waiting.pop())
+                work = waiting.pop()(self._bench)
             else:
                 worker = finished(list(busy))[0]
                 work, reply = busy.pop(worker), pool.collect(worker)

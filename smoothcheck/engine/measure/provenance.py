@@ -8,7 +8,7 @@ import hashlib
 import importlib.util
 import sys
 import types
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,7 @@ def is_plumbing(filename: str) -> bool:
 
 
 def _imported_files(file: Path) -> Iterator[Path]:
-    """The user's files that a file imports, at its top or inside a function."""
+    """The files in the user's folders that a file imports, at its top or inside a function."""
     try:
         tree = ast.parse(file.read_bytes())
     except (SyntaxError, ValueError):
@@ -47,11 +47,11 @@ def _imported_files(file: Path) -> Iterator[Path]:
             continue
         for module in (folder.joinpath(*name.split(".")) for folder in set(folders) for name in modules):
             for found in (Path(f"{module}.py"), module / "__init__.py"):
-                if found.is_file() and is_users(found):
+                if found.is_file():
                     yield found.resolve()
 
 
-class _Walk:
+class Walk:
     """Describes values in a way that is the same in every process, and gathers their source files.
 
     Files alone would miss a closure's values, a partial's arguments and a notebook's functions.
@@ -75,6 +75,9 @@ class _Walk:
         self._seen[id(value)] = value
         return type(value).__name__, self.describe(tuple(self._parts(value)))
 
+    def fields(self, value: Any) -> Iterable[str]:
+        return [field.name for field in dataclasses.fields(value)]
+
     def _parts(self, value: Any) -> Iterable[Any]:
         if isinstance(value, Mapping):
             return value.items()
@@ -91,7 +94,7 @@ class _Walk:
         if isinstance(value, type | types.ModuleType):
             return ()
         if dataclasses.is_dataclass(value):
-            return [getattr(value, field.name, None) for field in dataclasses.fields(value)]
+            return [getattr(value, name, None) for name in self.fields(value)]
         if hasattr(value, "__wrapped__"):  # A jitted or cached function.
             return [value.__wrapped__]
         if callable(value) and isinstance(call := type(value).__call__, types.FunctionType):
@@ -111,7 +114,7 @@ class _Walk:
             yield tuple(function.__globals__.get(name) for name in code.co_names if not name.startswith("__"))
 
 
-def _hashes(files: Iterable[Path]) -> list[str]:
+def hashes(files: Iterable[Path]) -> list[str]:
     """Line ends are left out, as git changes them from one platform to another."""
     return sorted(hashlib.sha256(file.read_bytes().replace(b"\r", b"")).hexdigest() for file in files)
 
@@ -121,16 +124,26 @@ def own_digest() -> str:
     """Of those parts of smoothcheck that produce figures."""
     folders = PACKAGE / "core", PACKAGE / "problems", _ENGINE / "measure"
     files = [_ENGINE / "variant.py", *(file for folder in folders for file in folder.rglob("*.py"))]
-    return hashlib.sha256(repr(_hashes(files)).encode()).hexdigest()
+    return hashlib.sha256(repr(hashes(files)).encode()).hexdigest()
+
+
+def imports(files: Iterable[Path], follows: Callable[[Path], bool]) -> set[Path]:
+    """The user's among the files, and those that they import, however indirectly, of the kind to follow."""
+    found = set(filter(is_users, files))
+    queue = list(found)
+    while queue:
+        fresh = set(filter(follows, _imported_files(queue.pop()))) - found
+        found |= fresh
+        queue += fresh
+    return found
+
+
+def seal(description: Any, file_hashes: list[str], own: str) -> str:
+    return hashlib.sha256(repr((description, file_hashes, own)).encode()).hexdigest()
 
 
 def digest(*values: Any) -> str:
     """Changes with these functions and data, with the files that define them, and with what those import."""
-    walk = _Walk()
+    walk = Walk()
     description = walk.describe(values)
-    files, queue = walk.files, list(filter(is_users, walk.files))
-    while queue:
-        fresh = set(_imported_files(queue.pop())) - files
-        files |= fresh
-        queue += fresh
-    return hashlib.sha256(repr((description, _hashes(files), own_digest())).encode()).hexdigest()
+    return seal(description, hashes(walk.files | imports(walk.files, is_users)), own_digest())

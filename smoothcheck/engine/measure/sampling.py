@@ -13,6 +13,8 @@ from smoothcheck.engine.measure.bench import Bench, Source, Spot, Stream
 from smoothcheck.engine.measure.costs import End, Meter
 
 _DRAWS_OF_A_FAMILY = 2
+_FIRST_CALL = 4
+"""The warm-up gets so many times the limit, for what a variant imports or builds once."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ def failure(bench: Bench, spot: Spot, target: int, message: str, instance: Insta
     return Failure(target=name, size=spot.size, sigma=spot.sigma, message=message, instance=instance)
 
 
-def _draw(
+def draw(
     bench: Bench, spot: Spot, source: Source, stream: Stream, index: int
 ) -> tuple[Instance, Instance | None, int]:
     """A centre, its noisy copy, and the seed for a randomised variant."""
@@ -45,7 +47,7 @@ def sample(
     shape = len(targets), len(indices)
     costs, ends, failures = np.zeros(shape), np.zeros(shape, np.int8), dict[int, Failure]()
     for column, index in enumerate(indices):
-        _, instance, seed = _draw(meter.bench, spot, source, stream, index)
+        _, instance, seed = draw(meter.bench, spot, source, stream, index)
         for row, target in enumerate(targets):
             run = meter.run(target, instance, seed)
             costs[row, column], ends[row, column] = run.cost, run.end
@@ -67,7 +69,7 @@ def fix_centres(spot: Spot, meter: Meter) -> list[Source]:
 def portray(spot: Spot, source: Source, target: int, index: int, end: End, meter: Meter) -> dict[str, Any]:
     """The fields of a `Cell` that come from its costliest sample, which is drawn again."""
     bench, solver = meter.bench, meter.bench.targets[target]
-    centre, worst, seed = _draw(bench, spot, source, Stream.SAMPLES, index)
+    centre, worst, seed = draw(bench, spot, source, Stream.SAMPLES, index)
     answer = bound = None
     if isinstance(solver, str):
         problem = bench.problem
@@ -87,7 +89,8 @@ def warm_up(target: int, meter: Meter) -> None:
     """Loads and compiles what the other jobs need, on an instance that should be easy."""
     bench = meter.bench
     spot = Spot(bench.plan.sizes[0], bench.plan.sigmas[-1])
-    centre, instance, seed = _draw(bench, spot, bench.sources(spot.size)[-1], Stream.STARTS, 0)
+    centre, instance, seed = draw(bench, spot, bench.sources(spot.size)[-1], Stream.STARTS, 0)
     if bench.plan.searches:
         bench.problem.neighbour(centre, bench.rng(spot, Stream.STARTS, 1))
+    meter.limit *= _FIRST_CALL
     meter.run(target, instance, seed)

@@ -12,6 +12,7 @@ from smoothcheck.core.measurement import Failure
 from smoothcheck.engine.measure.annealing import Box, Leg, anneal
 from smoothcheck.engine.measure.batches import Work, batch
 from smoothcheck.engine.measure.bench import Bench, Source, Spot
+from smoothcheck.engine.measure.costs import Setbacks
 
 _STAGES = ((8, 0.12), (3, 0.28), (1, 1.0))
 """How many chains run, and until what share of the budget is spent."""
@@ -49,6 +50,7 @@ class Search:
         self._latest = collections.deque[Source](maxlen=0 if steady else _LAST_LEGS)
         self.evals = 0
         self.failures: list[Failure] = []
+        self.setbacks = Setbacks()
 
     @property
     def _price(self) -> float:
@@ -84,6 +86,7 @@ class Search:
             self._best, self._best_cost = [found], climb.best_cost
         self.evals += climb.evals
         self.failures = self.failures or climb.failures
+        self.setbacks.add(climb.setbacks)
         if climb.ended:
             self._spent = self._budget
         else:

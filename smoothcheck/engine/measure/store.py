@@ -12,6 +12,7 @@ from smoothcheck.core.types import Instance
 from smoothcheck.engine.measure.bench import Bench, Spot
 from smoothcheck.engine.measure.cells import Finished
 from smoothcheck.engine.measure.files import VERSION, checksum, read_sealed, write_centre, write_sealed
+from smoothcheck.engine.measure.migration import as_released, released_digests
 from smoothcheck.engine.measure.provenance import digest
 
 _RUN, _SUMMARY, _TABLE = "run.json", "measurement.json", "cells.csv"
@@ -32,42 +33,56 @@ def read_cells(path: Path, run: str, spot: Spot) -> Finished:
     return Finished(spot, *([kind(**fields) for fields in body[key]] for key, kind in _PARTS.items()))
 
 
+def _changes(earlier: dict[str, Any], identity: dict[str, Any]) -> list[str]:
+    changes = [
+        f"other settings ({name} was {earlier['settings'].get(name)}, and is now {value})"
+        for name, value in identity["settings"].items()
+        if earlier["settings"].get(name) != value
+    ]
+    if earlier["instances"] != identity["instances"]:
+        changes.append("other instances for --around or --start")
+    same_names = all(
+        earlier["settings"].get(key) == identity["settings"][key] for key in ("problem", "targets")
+    )
+    if same_names and earlier["code"] != identity["code"]:
+        changes.insert(0, "other code (a variant, the problem or smoothcheck has changed)")
+    return changes
+
+
 class Store:
-    """Claims a folder for this run, or finds that it belongs to an earlier run of the very same."""
+    """Claims a folder for this run, or finds that it belongs to an earlier run of the very same.
+
+    `bench` is what to go on with. It differs from the one given only in a folder of an earlier release.
+    """
 
     def __init__(self, folder: Path, bench: Bench) -> None:
-        self._folder, self._plan = folder, bench.plan
+        self._folder, self.bench = folder, bench
         functions = [target if isinstance(target, str) else target.source.value for target in bench.targets]
-        identity = {
-            "settings": storage.encode(record(bench.plan)),
-            "instances": checksum([start.centre for start in bench.starts]),
-            "code": digest(bench.problem, *functions),
-        }
-        self._run = checksum(identity)
-        if (folder / _RUN).exists():
-            self._insist_on(identity)
+        code = digest(bench.problem, *functions)
+        if not (folder / _RUN).exists():
+            self._claim(self._identity(code))
             return
-        for name in (_SUMMARY, _TABLE, _CELLS, _INSTANCES):
-            if (folder / name).exists():
-                raise InputError(
-                    f"{folder / name} exists and is not from a measurement: choose another --out"
-                )
-        write_sealed(folder / _RUN, "run", identity)
+        earlier = read_sealed(folder / _RUN, "run", {"settings": dict, "instances": str, "code": str})
+        self._run = earlier["checksum"]
+        if earlier["code"] != code and earlier["code"] in released_digests(bench, functions):
+            code = earlier["code"]
+            self.bench, earlier["settings"] = as_released(bench, earlier["settings"])
+        if changes := _changes(earlier, self._identity(code)):
+            raise InputError(f"{folder} holds a run with {changes[0]}: choose another --out")
 
-    def _insist_on(self, identity: dict[str, Any]) -> None:
-        keys: dict[str, type] = {"settings": dict, "instances": str, "code": str}
-        earlier = read_sealed(self._folder / _RUN, "run", keys)
-        changes = [
-            f"other settings ({name} was {earlier['settings'].get(name)}, and is now {value})"
-            for name, value in identity["settings"].items()
-            if earlier["settings"].get(name) != value
-        ]
-        if earlier["instances"] != identity["instances"]:
-            changes.append("other instances for --around or --start")
-        if earlier["code"] != identity["code"]:
-            changes.append("other code (a variant, the problem or smoothcheck has changed)")
-        if changes:
-            raise InputError(f"{self._folder} holds a run with {changes[0]}: choose another --out")
+    def _identity(self, code: str) -> dict[str, Any]:
+        return {
+            "settings": storage.encode(record(self.bench.plan)),
+            "instances": checksum([start.centre for start in self.bench.starts]),
+            "code": code,
+        }
+
+    def _claim(self, identity: dict[str, Any]) -> None:
+        for path in (self._folder / name for name in (_SUMMARY, _TABLE, _CELLS, _INSTANCES)):
+            if path.exists():
+                raise InputError(f"{path} exists and is not from a measurement: choose another --out")
+        self._run = checksum(identity)
+        write_sealed(self._folder / _RUN, "run", identity)
 
     def _path(self, spot: Spot) -> Path:
         return self._folder / _CELLS / f"{_stem(spot)}.json"
@@ -95,9 +110,9 @@ class Store:
 
     def _save_instance(self, target: str, spot: Spot, suffix: str, instance: Instance) -> str:
         name = re.sub(r"[^A-Za-z0-9_]+", "-", target.rpartition(":")[2])[:40]
-        number = self._plan.targets.index(target) + 1
+        number = self.bench.plan.targets.index(target) + 1
         path = self._folder / _INSTANCES / f"{number}-{name}-{_stem(spot)}{suffix}.json"
-        write_centre(path, self._plan.problem, instance)
+        write_centre(path, self.bench.plan.problem, instance)
         return str(path)
 
     def conclude(self, measurement: Measurement, table: str) -> None:
