@@ -26,6 +26,8 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
           cache: pip
+      # Ubuntu's AppArmor denies the user namespaces that Chromium's sandbox is built on.
+      - run: sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
       - run: make verify ARGS="--profile ci --junit build/verify.xml --report build/verify.html"
       - uses: actions/upload-artifact@v4
@@ -33,6 +35,29 @@ jobs:
         with:
           name: verify-${{ matrix.python }}
           path: build/verify.*
+
+  # Workers start, are watched and end in other ways there.
+  other-systems:
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+          cache: pip
+      - run: python -m pip install --editable . pytest pytest-xdist
+      - run: python -m pytest --numprocesses auto tests/workers tests/test_jit_cache.py
+      - run: smoothcheck verify
+      - run: smoothcheck fuzz two-opt smoothcheck.problems.two_opt:solve --cases 200
+      - run: smoothcheck measure two-opt --size 8,16 --search-evals 20 --report measure.html
 
   # The built package, with the oldest releases that pyproject.toml allows and none of the extras.
   lowest:

@@ -23,7 +23,7 @@ from smoothcheck.engine.fuzz.subject import Subject
 from smoothcheck.engine.fuzz.triage import SHRINK_SECONDS
 from smoothcheck.engine.regressions import Regressions, folders_for
 from smoothcheck.engine.variant import Target, Variant
-from smoothcheck.report import fuzz_junit, fuzz_page, fuzz_text, page
+from smoothcheck.report import fuzz_page, fuzz_text, page
 from smoothcheck.report import junit as junit_xml
 
 Names = str | Iterable[str]
@@ -73,7 +73,7 @@ def _conclude(result: FuzzResult, report: str | Path | None, junit: str | Path |
         result.doubts.append("it was interrupted")
     if result.findings:
         result.doubts.clear()
-    for path, write in ((report, fuzz_page.write), (junit, fuzz_junit.write)):
+    for path, write in ((report, fuzz_page.write), (junit, junit_xml.write_fuzz)):
         try:
             if path:
                 write(Path(path), result)

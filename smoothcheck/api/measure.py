@@ -1,5 +1,6 @@
 """`smoothcheck.measure`."""
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from smoothcheck.engine.measure.run import check_gate, run
 from smoothcheck.engine.measure.store import Store
 from smoothcheck.engine.variant import Target
 from smoothcheck.engine.workers.pool import count_jobs
+from smoothcheck.report import junit as junit_xml
 from smoothcheck.report import measure_csv, page
 
 
@@ -35,6 +37,7 @@ def measure(
     scheduler: str | None = None,
     out: str | Path | None = None,
     report: str | Path | None = None,
+    junit: str | Path | None = None,
     seed: int | None = None,
     jobs: int | None = None,
     progress: Progress = lambda *_: None,
@@ -45,7 +48,7 @@ def measure(
 
     A target is a function, `file.py:function`, or the name of one of the problem's rules. The other
     arguments are those of `smoothcheck measure`. A problem's options (`--set`) are keywords, or go in
-    `options`. Nothing is written unless `out` or `report` is given.
+    `options`. Nothing is written unless `out`, `report` or `junit` is given.
     """
     named = find_problem(problem)
     listed: list[Any] = [one for t in targets for one in (t if isinstance(t, list | tuple) else [t])]
@@ -58,10 +61,14 @@ def measure(
     check_gate(bench, max_exponent)
     if report:
         page.check_destination(Path(report))
-    store = Store(Path(out), bench) if out else None
+    if junit:
+        junit_xml.check_destination(Path(junit))
+    store, start = Store(Path(out), bench) if out else None, time.perf_counter()
     measurement = run(store.bench if store else bench, store, jobs, scheduler, max_exponent, progress)
     if store:
         store.conclude(measurement, measure_csv.table(measurement))
+    if junit:
+        junit_xml.write_measure(Path(junit), measurement, time.perf_counter() - start)
     if report:
         from smoothcheck.report import measure_page  # It imports matplotlib, which takes a while.
 

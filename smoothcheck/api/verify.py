@@ -44,7 +44,7 @@ def verify(
         page.check_destination(Path(report))
     result = engine.verify(found, profile, as_count("seed", seed), jobs, options, progress)
     if junit:
-        junit_xml.write(Path(junit), result)
+        junit_xml.write_verify(Path(junit), result)
     if report:
         page.write_page(Path(report), page.render("verify.html", result=result))
     return result

@@ -1,7 +1,12 @@
-"""The entry point, and the exit codes: 0 all well, 1 a finding, 2 bad usage or input, 3 our own fault."""
+"""The entry point, and the exit codes.
+
+0 pass, 1 fail, 2 bad usage or input, 3 our own fault, 4 inconclusive, 130 interrupted.
+"""
 
 import os
+import signal
 import sys
+import time
 import traceback
 from typing import Annotated, NoReturn
 
@@ -39,6 +44,25 @@ def _root(
         import smoothcheck
 
         print(f"smoothcheck {smoothcheck.__version__}" if version else context.get_help())
+    elif context.invoked_subcommand != "solve":  # Each of these signals ends that at once, as Ctrl-C does.
+        _stop_on_signals()
+
+
+def _stop_on_signals() -> None:
+    """Makes SIGTERM and SIGHUP act as Ctrl-C does, so that what was found is printed and kept."""
+    deaf_until = 0.0
+
+    def stop(*_: object) -> None:
+        nonlocal deaf_until
+        # Signals often come in pairs, and the second must not cut the report short. A later one may.
+        if time.monotonic() >= deaf_until:
+            deaf_until = time.monotonic() + 2
+            raise KeyboardInterrupt
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        # What `nohup` or a shell has set to be ignored stays so.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, stop)
 
 
 def _refuse(message: str) -> int:

@@ -45,6 +45,7 @@ def measure(
         Path | None, Option(metavar="DIR", help="Keep the results here, and resume from them.")
     ] = None,
     report: shared.Report = None,
+    junit: shared.JUnit = None,
     seed: shared.Seed = None,
     jobs: shared.Jobs = None,
     sets: shared.Sets = None,
@@ -64,7 +65,7 @@ def measure(
             problem, targets or [], size=size, sigma=sigma, family=family, around=around, start=start,
             noise=noise, search=search, search_evals=search_evals, samples=samples, cost=cost, cap=cap,
             limit=limit, max_exponent=max_exponent, scheduler=scheduler, out=out, report=report, seed=seed,
-            jobs=jobs, progress=progress, options=shared.options(sets),
+            junit=junit, jobs=jobs, progress=progress, options=shared.options(sets),
         )  # fmt: skip
     output.show(result.to_json, lambda: measure_text.render(result, out, report))
     return EXIT_CODES[result.verdict]

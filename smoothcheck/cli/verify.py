@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -11,7 +10,7 @@ def verify(
         list[str] | None, Argument(metavar="[PROBLEM]...", help="By default, all built-in ones.")
     ] = None,
     profile: Annotated[str, Option(metavar="quick|ci|deep", help="How many cases to try.")] = "quick",
-    junit: Annotated[Path | None, Option(metavar="F", help="Also write JUnit XML.")] = None,
+    junit: shared.JUnit = None,
     report: shared.Report = None,
     seed: shared.Seed = None,
     jobs: shared.Jobs = None,

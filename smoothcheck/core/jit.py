@@ -5,6 +5,7 @@ old machine code in use. Here each module caches in a folder named after the dig
 and of every smoothcheck module that it imports, directly or not.
 """
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -18,6 +19,8 @@ import numba.extending
 import platformdirs
 from llvmlite import ir
 from numba.core.cgutils import get_or_insert_function
+
+from smoothcheck.core.kernel_cache import Checked, protect
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -75,13 +78,15 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     folder = _cache_folder(Path(function.__code__.co_filename))
     config: Any = numba.config
     before, config.CACHE_DIR = config.CACHE_DIR, folder or ""
+    defaults: dict[str, Any] = {"cache": folder is not None, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options = defaults | options
     try:
-        defaults: dict[str, Any] = {
-            "cache": folder is not None,
-            "error_model": "numpy",
-            "no_cfunc_wrapper": True,
-        }
-        return numba.njit(**defaults | options)(function)
+        compiled = numba.njit(**options | {"cache": False})(function)
+        if options["cache"] and not config.DISABLE_JIT:
+            with contextlib.suppress(RuntimeError):  # numba found no folder that it can write to.
+                compiled.enable_caching()
+                protect(compiled._cache, Checked)
+        return compiled
     finally:
         config.CACHE_DIR = before
 

@@ -1,7 +1,8 @@
-"""numba keeps its own random generators, which only jitted code can seed."""
+"""numba keeps its own random generators, one set a thread, which only jitted code can seed."""
 
 import random
 
+import numba
 import numpy as np
 
 from smoothcheck.core.jit import kernel
@@ -11,3 +12,11 @@ from smoothcheck.core.jit import kernel
 def seed_numba(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed)
+
+
+@kernel(parallel=True)
+def seed_prange(seed: int) -> None:
+    """Seeds the thread that runs `prange` loops, where there is only one."""
+    for _ in numba.prange(1):  # type: ignore[attr-defined]
+        random.seed(seed)
+        np.random.seed(seed)

@@ -1,9 +1,7 @@
 """The function under test: which inputs it names, and how it is called."""
 
 import copy
-import functools
 import inspect
-import random
 import sys
 import traceback
 import types
@@ -18,26 +16,11 @@ from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance, Result
 from smoothcheck.engine.giving_up import WarningLog, is_convergence_warning
 from smoothcheck.engine.loading import Named, load
+from smoothcheck.engine.seeding import seed_globals, seed_jitted
 
 Target = str | Callable[..., Any]
 _ENGINE = str(Path(__file__).parent)
 _PLAIN = (int, float, str, np.generic)
-
-
-def seed_globals(seed: int) -> None:
-    """Seeds `random`, NumPy's and numba's global generators, so that a randomised variant replays."""
-    random.seed(seed)
-    np.random.seed(seed)
-    if "numba" in sys.modules:
-        numba_seeder()(seed)
-
-
-@functools.cache
-def numba_seeder() -> Callable[[int], None]:
-    from smoothcheck.engine.numba_seed import seed_numba
-
-    seed_numba.compile("(int64,)")  # type: ignore[attr-defined]
-    return seed_numba
 
 
 def _copy(value: Any) -> Any:
@@ -131,7 +114,7 @@ class Variant:
     def seed(self, seed: int) -> None:
         """Seeds the global generators that it can reach: for a jitted function, only numba's."""
         if self._jitted:
-            numba_seeder()(seed)
+            seed_jitted(seed)
         else:
             seed_globals(seed)
 

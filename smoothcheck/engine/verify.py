@@ -11,7 +11,8 @@ from smoothcheck.core.findings import Progress, VerifyResult
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.loading import Named
-from smoothcheck.engine.variant import Variant, seed_globals
+from smoothcheck.engine.seeding import seed_globals
+from smoothcheck.engine.variant import Variant
 from smoothcheck.engine.workers.clock import clock
 from smoothcheck.engine.workers.pool import Pool
 from smoothcheck.engine.workers.worker import Died, Worker, finished

@@ -1,15 +1,33 @@
-"""The result of `verify` as JUnit XML, for CI servers."""
+"""Results as JUnit XML, for CI servers: a test for each claim, or one for a run's verdict."""
 
 import contextlib
 from collections import Counter
 from pathlib import Path
+from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.findings import VerifyResult
+from smoothcheck.core.findings import FuzzResult, VerifyResult
+from smoothcheck.core.grades import Verdict
+from smoothcheck.core.measurement import Measurement
 from smoothcheck.core.storage import write_atomically
+from smoothcheck.report import fuzz_text, measure_words
 from smoothcheck.report.text import printable
 from smoothcheck.report.verify_text import in_words
+
+Status = Literal["passed", "failure", "error", "skipped"]
+_STATUS: dict[Verdict, Status] = {"pass": "passed", "fail": "failure", "inconclusive": "error"}
+"""An inconclusive run is an error and not a skip, which a CI server would show as green."""
+
+
+class _Test(NamedTuple):
+    problem: str
+    name: str
+    seconds: float
+    status: Status
+    message: str = ""
+    details: str = ""
+    output: str = ""
 
 
 def check_destination(path: Path) -> None:
@@ -21,22 +39,51 @@ def check_destination(path: Path) -> None:
             raise InputError(f"{path} exists and is not a JUnit report: name another file")
 
 
-def write(path: Path, result: VerifyResult) -> None:
-    """A vacuous claim counts as skipped: JUnit has no other way to say that it is no pass."""
-    verdicts = Counter(claim.verdict for claim in result.claims)
+def _write(path: Path, tests: list[_Test], seconds: float) -> None:
+    counts = Counter(test.status for test in tests)
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(
-        root, "testsuite", name="smoothcheck", tests=str(len(result.claims)), errors="0",
-        failures=str(verdicts["failed"]), skipped=str(verdicts["vacuous"]), time=f"{result.seconds:.3f}",
+        root, "testsuite", name="smoothcheck", tests=str(len(tests)), errors=str(counts["error"]),
+        failures=str(counts["failure"]), skipped=str(counts["skipped"]), time=f"{seconds:.3f}",
     )  # fmt: skip
-    for claim in result.claims:
-        names = {"classname": printable(claim.problem), "name": printable(claim.id)}
-        case = ElementTree.SubElement(suite, "testcase", names, time=f"{claim.seconds:.3f}")
-        if claim.verdict == "failed":
-            failure = printable(claim.failure)
-            ElementTree.SubElement(case, "failure", message=failure.partition("\n")[0]).text = failure
-        elif claim.verdict == "vacuous":
-            ElementTree.SubElement(case, "skipped", message=f"vacuous: {claim.meaning}")
-        ElementTree.SubElement(case, "system-out").text = printable(in_words(claim))
+    for test in tests:
+        names = {"classname": printable(test.problem), "name": printable(test.name)}
+        case = ElementTree.SubElement(suite, "testcase", names, time=f"{test.seconds:.3f}")
+        if test.status != "passed":
+            outcome = ElementTree.SubElement(case, test.status, message=printable(test.message))
+            outcome.text = printable(test.details)
+        if test.output:
+            ElementTree.SubElement(case, "system-out").text = printable(test.output)
     ElementTree.indent(root)
     write_atomically(path, ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
+
+
+def _write_verdict(path: Path, problem: str, name: str, seconds: float, verdict: Verdict, text: str) -> None:
+    test = _Test(problem, name, seconds, _STATUS[verdict], verdict)
+    _write(path, [test._replace(output=text) if verdict == "pass" else test._replace(details=text)], seconds)
+
+
+def write_verify(path: Path, result: VerifyResult) -> None:
+    """A vacuous claim counts as skipped: JUnit has no other way to say that it is no pass."""
+    tests = []
+    for claim in result.claims:
+        test = _Test(claim.problem, claim.id, claim.seconds, "passed", output=in_words(claim))
+        if claim.verdict == "failed":
+            first_line = claim.failure.partition("\n")[0]
+            test = test._replace(status="failure", message=first_line, details=claim.failure)
+        elif claim.verdict == "vacuous":
+            test = test._replace(status="skipped", message=f"vacuous: {claim.meaning}")
+        tests.append(test)
+    _write(path, tests, result.seconds)
+
+
+def write_fuzz(path: Path, result: FuzzResult) -> None:
+    """For `fuzz` and `replay`, in the terminal's words."""
+    text = fuzz_text.render(result).plain
+    _write_verdict(path, result.problem.name, result.target, result.seconds, result.verdict, text)
+
+
+def write_measure(path: Path, measurement: Measurement, seconds: float) -> None:
+    plan, failures = measurement.plan, map(measure_words.failed, measurement.failures)
+    text = "\n".join([*failures, *measure_words.verdict(measurement), *measure_words.cautions(measurement)])
+    _write_verdict(path, plan.problem, ", ".join(plan.targets), seconds, measurement.verdict, text)

@@ -1,6 +1,6 @@
 import pytest
 
-from smoothcheck.engine.variant import seed_globals
+from smoothcheck.engine.seeding import seed_globals
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import itertools
-import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ import numpy as np
 from smoothcheck.core.errors import Skip
 from smoothcheck.core.findings import Case, Finding, FuzzResult, Notable, Progress
 from smoothcheck.core.problem import Family
+from smoothcheck.engine import seeding
 from smoothcheck.engine.fuzz.batches import Batch, Recipes, Tally
 from smoothcheck.engine.fuzz.coverage import FEWEST_CASES, Coverage
 from smoothcheck.engine.fuzz.examiner import Examiner
@@ -22,7 +22,7 @@ from smoothcheck.engine.fuzz.pace import SLOW
 from smoothcheck.engine.fuzz.probe import Probe, history
 from smoothcheck.engine.fuzz.schedule import Schedule
 from smoothcheck.engine.fuzz.subject import Subject
-from smoothcheck.engine.variant import answer_of, numba_seeder
+from smoothcheck.engine.variant import answer_of
 from smoothcheck.engine.workers.clock import clock
 from smoothcheck.engine.workers.pool import Pool
 from smoothcheck.engine.workers.slate import read_notes
@@ -64,8 +64,7 @@ def _warm_problem(subject: Subject) -> None:
                 problem.judge(instance, answer, subject.setting)
             except (Skip, AssertionError):
                 continue  # The solver's own faults are for `verify` to show.
-    if "numba" in sys.modules:
-        numba_seeder()
+    seeding.preload()
 
 
 def _with_journal(batch: Batch, subject: Subject) -> Tally:

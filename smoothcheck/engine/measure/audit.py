@@ -25,7 +25,8 @@ from smoothcheck.engine.measure.bench import Bench, Source, Spot, Stream
 from smoothcheck.engine.measure.costs import End, Meter, Run, calling, in_seconds
 from smoothcheck.engine.measure.gate import name_of
 from smoothcheck.engine.measure.sampling import draw
-from smoothcheck.engine.variant import Variant, seed_globals
+from smoothcheck.engine.seeding import seed_globals
+from smoothcheck.engine.variant import Variant
 
 _GENTLEST = 1.5
 """Caches make linear work look nearly this steep, so no limit on time or memory is set lower."""

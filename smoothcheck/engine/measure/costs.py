@@ -18,7 +18,8 @@ from smoothcheck.core.types import Instance, Result
 from smoothcheck.engine.loading import Named
 from smoothcheck.engine.measure.bench import Bench
 from smoothcheck.engine.measure.provenance import is_plumbing
-from smoothcheck.engine.variant import Variant, seed_globals
+from smoothcheck.engine.seeding import seed_globals
+from smoothcheck.engine.variant import Variant
 from smoothcheck.engine.workers.clock import clock
 
 _TICK = 0.01

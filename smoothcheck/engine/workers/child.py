@@ -1,96 +1,96 @@
 """The worker's side: cut off from the terminal, it runs tasks until its parent goes."""
 
-import ctypes
+import contextlib
 import faulthandler
-import gc
 import io
 import os
 import pickle
 import signal
 import sys
+import tempfile
 import time
 import traceback
 import warnings
 from collections.abc import Callable
-from multiprocessing.connection import Client, Connection
+from multiprocessing.connection import Connection
 from typing import Any, NoReturn
 
 import cloudpickle
-import psutil
 import threadpoolctl
 from platformdirs import user_cache_path
 
 from smoothcheck.core.errors import InputError
+from smoothcheck.engine import stale
 from smoothcheck.engine.origins import users_mistake
+from smoothcheck.engine.workers import link, processes, threads
 from smoothcheck.engine.workers.clock import clock
-from smoothcheck.engine.workers.slate import Slate
-
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_PR_SET_PDEATHSIG = 1
 
 
-def _contain() -> None:
+def _leave_hypothesis_test() -> None:
+    """A fork made inside a `@given` test would still be inside it, and could not run one of its own."""
+    with contextlib.suppress(KeyError, AttributeError):
+        sys.modules["hypothesis.control"]._current_build_context.value = None
+
+
+def _contain(scratch: str) -> None:
     """Gives a variant the same quiet surroundings whatever process the worker was made from."""
     nothing = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
+    for descriptor in (0, 1):
         os.dup2(nothing, descriptor)
     sys.stdin = os.fdopen(0, closefd=False)
-    sys.stdout = sys.stderr = os.fdopen(1, "w", errors="replace", closefd=False)
+    sys.stdout = os.fdopen(1, "w", errors="replace", closefd=False)
+    sys.stderr = io.TextIOWrapper(io.FileIO(2, "w", False), "utf-8", "replace", write_through=True)
     warnings.simplefilter("ignore")
-    faulthandler.disable()
-    os.environ.update(ONE_THREAD)
+    faulthandler.enable(2, all_threads=False)
+    tempfile.tempdir = scratch
+    os.environ.update(processes.ONE_THREAD, TMPDIR=scratch, TEMP=scratch, TMP=scratch)
     # Otherwise Hypothesis leaves a folder of its own in the working directory.
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(user_cache_path("smoothcheck") / "hypothesis"))
+    _leave_hypothesis_test()
     threadpoolctl.threadpool_limits(1)
+    stale.bypass_caches()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        for number in (signal.SIGPROF, signal.SIGTERM):
+        signal.set_wakeup_fd(-1)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        for number in (signal.SIGPROF, signal.SIGHUP, signal.SIGCHLD):
             signal.signal(number, signal.SIG_DFL)
         os.register_at_fork(after_in_child=lambda: setattr(clock, "strayed", True))
 
 
-def fork(main: Callable[[], object]) -> int:
-    """Runs `main` in a copy of this process, and returns its pid."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)  # BLAS's idle threads are safe to fork.
-        pid = os.fork()
-    if pid:
-        return pid
-    try:
-        gc.freeze()
-        main()
-    finally:
-        os._exit(1)
-
-
 class Child:
-    """The methods that the parent calls by name."""
+    """The methods that the parent calls by name. Temporary files go into the folder `scratch`."""
 
-    def __init__(self, context: Any = None) -> None:
-        self.context = context
-        self._connection: Connection | None = None
-        self._threads = 0
+    connection: Connection
 
-    def serve(self, address: str, slate: str) -> NoReturn:
-        if self._connection:
-            self._connection.close()
-        else:
-            _contain()
-        if sys.platform != "win32":
-            os.setsid()  # Ctrl-C goes to the parent, which kills the worker and all that it started.
-        if sys.platform == "linux":
-            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        clock.start(Slate(slate))
-        self._connection = connection = Client(address)
-        self._threads = psutil.Process().num_threads()
+    def __init__(self, scratch: str, context: Any = None) -> None:
+        self.scratch, self.context = scratch, context
+
+    def serve(self, handles: link.Handles, contained: bool = False) -> NoReturn:
+        """The whole life of the process. A fork of another `Child` is `contained` already."""
         try:
+            self.connection, slate = link.attach(handles)
+            if sys.platform != "win32":
+                with contextlib.suppress(PermissionError):  # It has a session of its own already.
+                    os.setsid()  # Ctrl-C is for the parent, which then ends its workers.
+            if not contained:
+                _contain(self.scratch)
+            self._settle()
+            clock.start(slate)
             while True:
-                connection.send_bytes(self._answer(connection.recv_bytes()))
+                self.connection.send_bytes(self._answer(self.connection.recv_bytes()))
         finally:
-            os._exit(0)
+            self._end()
+
+    def _settle(self) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        processes.adopt_orphans(True)  # A variant's daemon is safe from the keeper while its worker lives.
+
+    def _end(self) -> NoReturn:
+        os._exit(0)
 
     def _answer(self, request: bytes) -> bytes:
         try:
@@ -106,29 +106,44 @@ class Child:
         """Runs a task; a new worker first catches up on the context and the warm-ups."""
         start, excused = time.perf_counter(), clock.slate.excused
         if context:
-            self.context = pickle.loads(context)
+            self._unpack(context)
         for warm_up in warm_ups:
             warm_up(self.context)
         clock.slate.excused = excused + time.perf_counter() - start
         clock.has_waited()  # For this task, which must not count against its first call.
         return task(self.context)
 
-    def clone(self, address: str, slate: str) -> int | None:
-        """Forks a new worker, unless a variant has started threads, which a fork would lose."""
-        if psutil.Process().num_threads() > self._threads:
-            return None
-        return fork(lambda: self.serve(address, slate))
+    def _unpack(self, context: bytes) -> None:
+        try:
+            self.context = pickle.loads(context)
+        except InputError:
+            raise
+        except Exception as error:
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
+            raise InputError(
+                f"a new interpreter cannot load the variant ({cause}); name it as file.py:function"
+            ) from None
 
-    def keep_stderr(self, path: str) -> None:
-        os.dup2(descriptor := os.open(path, os.O_WRONLY | os.O_APPEND), 2)
-        os.close(descriptor)
-        sys.stderr = io.TextIOWrapper(io.FileIO(2, "w", False), "utf-8", "replace", write_through=True)
-        faulthandler.enable(2, all_threads=False)
+    def clone(self) -> int | None:
+        """Forks a new worker, unless a variant has started threads, which a fork would lose."""
+        return self._start(lambda handles: self._fork(handles) if threads.may_fork() else None)
+
+    def _start(self, launch: Callable[[link.Handles], int | None]) -> int | None:
+        """Launches a worker on the link that follows the request."""
+        handles = link.receive(self.connection)
+        try:
+            return launch(handles)
+        finally:
+            for handle in handles:
+                os.close(handle)
+
+    def _fork(self, handles: link.Handles) -> int:
+        processes.adopt_orphans(False)  # What a dead clone leaves is for the keeper to end.
+        return processes.fork(lambda: self._become_worker(handles))
+
+    def _become_worker(self, handles: link.Handles) -> NoReturn:
+        self.connection.close()
+        Child(self.scratch, self.context).serve(handles, contained=True)
 
     def reap(self, pid: int) -> int:
-        return reap(pid)
-
-
-def reap(pid: int) -> int:
-    """The exit code of a child of this process, or minus the signal that killed it."""
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        return processes.reap(pid)

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from smoothcheck.engine.numba_import import on_compiling, when_numba_loads
 from smoothcheck.engine.workers.slate import Slate
 
 T = TypeVar("T")
@@ -61,7 +62,6 @@ class Clock:
         """The process's CPU time at which the call is over its limit. 0 until it first compiles."""
         self._paused = (0.0, 0.0, 0.0)
         """The wall, thread and process times at which the compiler last started."""
-        self._follows_numba = False
 
     def __reduce__(self) -> str:
         return "clock"
@@ -70,7 +70,7 @@ class Clock:
         self.slate, self.strayed = slate, False
         if self not in sys.meta_path:
             sys.meta_path.insert(0, self)
-        self._follow_numba()
+            when_numba_loads(lambda: on_compiling(self._compile_starts, self._compile_ends))
 
     def note(self, item: Any) -> None:
         """Leaves word of what comes next. The parent finds the latest notes in `Died.notes`."""
@@ -78,8 +78,6 @@ class Clock:
 
     def timed(self, limit: float, function: Callable[..., T], *arguments: Any) -> T:
         """Calls the function; the worker dies if that takes more than `limit` seconds."""
-        if not self._follows_numba:
-            self._follow_numba()
         self._limit, self.disturbed = limit, False
         self._compile_wall = self._compile_cpu = self._deadline = 0.0
         self._allow(limit)
@@ -94,7 +92,7 @@ class Clock:
             self._limit = 0.0
             self._allow(0.0)
             waited = wall > cpu + _GLITCH and self.has_waited()
-            self.seconds = max(0.0, wall if waited else cpu)
+            self.seconds = max(0.0, wall if waited else min(cpu, wall))
 
     def has_waited(self) -> bool:
         """Since this was last asked."""
@@ -106,20 +104,11 @@ class Clock:
         _arm(seconds)
 
     def find_spec(self, *_: Any) -> None:
-        """As the first of `sys.meta_path`, it sees each import, and so learns when numba has arrived."""
+        """At the front of `sys.meta_path`, it sees each module that is about to be imported."""
         if self._limit:
             self.disturbed = True
-        self._follow_numba()
 
-    def _follow_numba(self) -> None:
-        event = sys.modules.get("numba.core.event")
-        if self._follows_numba or not hasattr(event, "register"):
-            return
-        self._follows_numba = True
-        hooks = {"on_start": self._compile_starts, "on_end": self._compile_ends}
-        event.register("numba:compiler_lock", type("Listener", (event.Listener,), hooks)())  # type: ignore[union-attr]
-
-    def _compile_starts(self, _: Any) -> None:
+    def _compile_starts(self) -> None:
         self._compilers.append(None)
         if len(self._compilers) > 1:
             return
@@ -130,7 +119,7 @@ class Clock:
             # The timer rounds up each time that it is set, so only its first reading is used.
             self._deadline = self._deadline or self._paused[2] + left
 
-    def _compile_ends(self, _: Any) -> None:
+    def _compile_ends(self) -> None:
         outermost = len(self._compilers) == 1
         del self._compilers[-1:]
         if not outermost:

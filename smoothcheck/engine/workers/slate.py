@@ -20,9 +20,8 @@ _SERIAL, _LIMIT, _EXCUSED, _COMPILING, _CURRENT, _USED = range(6)
 class Slate:
     """The running call's number and limit, and a journal of the latest notes."""
 
-    def __init__(self, path: str) -> None:
-        with open(path, "r+b") as file:
-            self._memory = mmap.mmap(file.fileno(), SIZE)
+    def __init__(self, descriptor: int) -> None:
+        self._memory = mmap.mmap(descriptor, SIZE)
         self._fields = memoryview(self._memory)[:_HEADER].cast("d")
 
     def begin(self, limit: float) -> None:

@@ -44,7 +44,9 @@ class Watchdog:
     def __init__(self, process: psutil.Process, slate: Slate, memory: int) -> None:
         self.verdict: Verdict | None = None
         self._process, self._slate, self._memory = process, slate, memory
-        self._resident = process.memory_info().rss
+        self._resident = 0
+        with contextlib.suppress(psutil.Error):  # It has ended already, as the first look will show.
+            self._resident = process.memory_info().rss
         self._call = -1.0
         self._last = self._stretch = _Look(time.perf_counter(), 0.0, 0.0, 0.0)
         self._spent = self._compiled = self._spent_before_stretch = 0.0

@@ -2,25 +2,31 @@
 
 import contextlib
 import functools
-import os
 import pickle
 import signal
 import sys
 import time
 from collections.abc import Callable, Sequence
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from typing import Any, Literal
 
 import cloudpickle
 import psutil
 
-from smoothcheck.engine.workers.slate import Slate, read_notes
-from smoothcheck.engine.workers.stderr import Stderr
+from smoothcheck.engine.workers import quota
+from smoothcheck.engine.workers.link import Handles, Link, send
+from smoothcheck.engine.workers.slate import read_notes
 from smoothcheck.engine.workers.watchdog import POLL, Watchdog
 
 Task = Callable[[Any], Any]
 
-MEMORY_LIMIT = min(4 << 30, psutil.virtual_memory().total // 4)
+
+def _memory_limit(total: int) -> int:
+    """A quarter of the memory, up to 4 GB. Up to half of a small container, to leave room for imports."""
+    return min(4 << 30, max(total // 4, min(total // 2, 512 << 20)))
+
+
+MEMORY_LIMIT = _memory_limit(quota.memory())
 """The bytes by which a worker may grow."""
 
 
@@ -47,23 +53,34 @@ class Died(Exception):
 class Worker:
     """One process. `Pool` makes them."""
 
-    def __init__(self, pid: int, connection: Connection, slate: Slate, reap: Callable[[], int]) -> None:
-        self.connection, self.slate, self.alive = connection, slate, True
+    def __init__(
+        self, pid: int, link: Link, end: Callable[[], int], pack: Callable[[Any], bytes] | None = None
+    ) -> None:
+        """`end` kills it and gives its exit code. `pack` pickles what it is sent."""
+        self.connection, self.slate, self.stderr, self.alive = link.connection, link.slate, link.stderr, True
         self.task: Task | None = None
         """The task in progress."""
         self.context, self.warm_ups = b"", list[Task]()
         """What it must catch up on before its first task."""
-        self._process, self._reap = psutil.Process(pid), reap
-        self._watchdog = Watchdog(self._process, slate, MEMORY_LIMIT)
-        self.stderr: Stderr | None = None
+        self._link, self._end, self._pack = link, end, pack or cloudpickle.dumps
+        self._watchdog = Watchdog(psutil.Process(pid), self.slate, MEMORY_LIMIT)
+        self._owes = False
+
+    @property
+    def answers(self) -> bool:
+        """Whether it can be asked something: it lives, and Ctrl-C has not cut an earlier request short."""
+        return self.alive and not self._owes
 
     def stderr_tail(self) -> str:
         """The end of what a `Pool.fresh` worker wrote to standard error, be it alive or dead."""
-        return self.stderr.tail() if self.stderr else ""
+        return self.stderr.tail()
 
-    def _send(self, *request: Any) -> None:
+    def _send(self, *request: Any, handles: Handles = ()) -> None:
+        data, self._owes = self._pack(request), True
         with contextlib.suppress(OSError):  # If it is dead, `result` says so.
-            self.connection.send_bytes(cloudpickle.dumps(request))
+            self.connection.send_bytes(data)
+            if handles:
+                send(self.connection, handles)
 
     def submit(self, task: Task) -> None:
         self._send("run", task, self.context, self.warm_ups)
@@ -73,9 +90,9 @@ class Worker:
         self.submit(task)
         return self.result()
 
-    def ask(self, method: str, *arguments: Any) -> Any:
+    def ask(self, method: str, *arguments: Any, handles: Handles = ()) -> Any:
         """Calls a method of its `Child`."""
-        self._send(method, *arguments)
+        self._send(method, *arguments, handles=handles)
         return self.result()
 
     def result(self) -> Any:
@@ -88,6 +105,7 @@ class Worker:
             succeeded, value = pickle.loads(self.connection.recv_bytes())
         except (EOFError, OSError):
             raise self._death() from None
+        self._owes = False
         if not succeeded:
             raise value
         return value
@@ -113,17 +131,10 @@ class Worker:
         if not self.alive:
             return 0
         self.alive = False
-        with contextlib.suppress(OSError, psutil.Error):
-            if sys.platform == "win32":
-                for process in [*self._process.children(recursive=True), self._process]:
-                    process.kill()
-            else:
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self.connection.close()
-        code = self._reap()
-        if self.stderr:
-            self.stderr.close()
-        return code
+        try:
+            return self._end()
+        finally:
+            self._link.close()
 
 
 def finished(workers: Sequence[Worker], timeout: float = float("inf")) -> list[Worker]:
@@ -132,8 +143,7 @@ def finished(workers: Sequence[Worker], timeout: float = float("inf")) -> list[W
     while True:
         ready = wait([worker.connection for worker in workers], POLL)
         for worker in workers:
-            if worker.stderr:
-                worker.stderr.trim()
+            worker.stderr.trim()
         done = [worker for worker in workers if worker.connection in ready or worker.is_lost()]
         if done or time.perf_counter() >= deadline:
             return done
