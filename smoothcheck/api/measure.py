@@ -63,12 +63,12 @@ def measure(
         page.check_destination(Path(report))
     if junit:
         junit_xml.check_destination(Path(junit))
-    store, start = Store(Path(out), bench) if out else None, time.perf_counter()
+    store, began = Store(Path(out), bench) if out else None, time.perf_counter()
     measurement = run(store.bench if store else bench, store, jobs, scheduler, max_exponent, progress)
     if store:
         store.conclude(measurement, measure_csv.table(measurement))
     if junit:
-        junit_xml.write_measure(Path(junit), measurement, time.perf_counter() - start)
+        junit_xml.write_measure(Path(junit), measurement, time.perf_counter() - began)
     if report:
         from smoothcheck.report import measure_page  # It imports matplotlib, which takes a while.
 

@@ -80,9 +80,10 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     before, config.CACHE_DIR = config.CACHE_DIR, folder or ""
     defaults: dict[str, Any] = {"cache": folder is not None, "error_model": "numpy", "no_cfunc_wrapper": True}
     options = defaults | options
+    cached = options.pop("cache")
     try:
-        compiled = numba.njit(**options | {"cache": False})(function)
-        if options["cache"] and not config.DISABLE_JIT:
+        compiled: Any = numba.njit(**options)(function)
+        if cached and not config.DISABLE_JIT:
             with contextlib.suppress(RuntimeError):  # numba found no folder that it can write to.
                 compiled.enable_caching()
                 protect(compiled._cache, Checked)

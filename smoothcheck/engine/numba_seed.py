@@ -17,6 +17,6 @@ def seed_numba(seed: int) -> None:
 @kernel(parallel=True)
 def seed_prange(seed: int) -> None:
     """Seeds the thread that runs `prange` loops, where there is only one."""
-    for _ in numba.prange(1):  # type: ignore[attr-defined]
+    for _ in numba.prange(1):
         random.seed(seed)
         np.random.seed(seed)

@@ -26,7 +26,8 @@ class _Limits(ctypes.Structure):
 
 def confine(process: subprocess.Popen[bytes]) -> Callable[[], int]:
     """Puts it in a job that ends when this process does. Returns what ends it sooner, and gives its code."""
-    assert sys.platform == "win32"
+    if sys.platform != "win32":
+        raise OSError("only Windows has jobs")
     kernel, limits = ctypes.WinDLL("kernel32"), _Limits(flags=_KILL_ON_CLOSE | _NO_CRASH_DIALOG)
     kernel.CreateJobObjectW.restype = ctypes.c_void_p
     job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))

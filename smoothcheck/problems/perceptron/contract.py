@@ -127,7 +127,7 @@ class Watch:
             self._report(
                 "norm-growth",
                 f"step {self._steps} adds {amount} to |w|^2, and may add at most 1",
-                Miss(float(min(growth - 1, _HUGE)), 1 + _COARSE * min(self._square, _HUGE)),
+                Miss(float(min(growth - 1, Fraction(_HUGE))), 1 + _COARSE * min(self._square, _HUGE)),
             )
         progress = exact.dot(after, self._separator) - exact.dot(before, self._separator)
         if progress < self._least_progress - _RELATIVE * math.hypot(*after):
