@@ -4,28 +4,40 @@ import argparse
 import secrets
 import statistics
 import sys
+import tempfile
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 from benchmarks.corpus import Entry, entries
 from benchmarks.power.plain import STYLES
 from benchmarks.power.runs import Run, run
+from benchmarks.suites.commands import write_template
 from benchmarks.tables import markdown
+from smoothcheck.problems import BUILT_IN
 
 SEARCHERS = ("smoothcheck", *STYLES)
 
 
-def _run_all(jobs: list[tuple[Entry, str, float, int]], workers: int) -> list[Run]:
+def _run_all(jobs: list[tuple[Entry, str, float, int, bool]], workers: int) -> list[Run]:
     runs = []
-    with ProcessPoolExecutor(workers, get_context("fork")) as executor:
+    with ProcessPoolExecutor(workers, get_context("spawn")) as executor:
         for done in executor.map(run, *zip(*jobs, strict=True)):
             runs.append(done)
-            shrunk = f", size {done.size} after {done.shrink_seconds:.1f} s" if done.size else ""
-            outcome = f"{done.found or 'nothing'} in {done.seconds:.2f} s, {done.cases} cases{shrunk}"
-            print(
-                f"{done.entry.target.partition('corpus.')[2]:60}{done.searcher:13}{outcome}", file=sys.stderr
-            )
+            outcome = f"{done.found or 'nothing'} in {done.seconds:.2f} s, {done.cases} cases"
+            if done.size:
+                outcome += f", size {done.size} after {done.shrink_seconds:.1f} s"
+            if done.limits:
+                outcome += f", limits: {done.limits}"
+            if done.inconclusive:
+                outcome += ", inconclusive"
+            print(f"{done.entry.target.split('corpus.')[-1]:60}{done.searcher:13}{outcome}", file=sys.stderr)
     return runs
+
+
+def _names(runs: Iterable[Run]) -> str:
+    return ", ".join(done.entry.target for done in runs) or "none"
 
 
 def _found(runs: list[Run]) -> str:
@@ -33,8 +45,10 @@ def _found(runs: list[Run]) -> str:
     return f"{sum(bool(done.found) for done in runs) - stuck}" + f" (+{stuck} stuck)" * bool(stuck)
 
 
-def faulty(chosen: list[Entry], searchers: list[str], seconds: float, seed: int, workers: int) -> None:
-    runs = _run_all([(e, s, seconds, seed) for e in chosen if e.faulty for s in searchers], workers)
+def faulty(
+    chosen: list[Entry], searchers: list[str], seconds: float, seed: int, strict: bool, workers: int
+) -> None:
+    runs = _run_all([(e, s, seconds, seed, strict) for e in chosen if e.faulty for s in searchers], workers)
     groups = {
         name: [r for r in runs if r.entry.problem == name]
         for name in dict.fromkeys(e.problem for e in chosen)
@@ -55,16 +69,28 @@ def faulty(chosen: list[Entry], searchers: list[str], seconds: float, seed: int,
             end=" ",
         )
         print(f"Shrunk size: median {statistics.median(sizes):g}.")
-    print(
-        "Missed:",
-        ", ".join(r.entry.target for r in runs if r.searcher == "smoothcheck" and not r.found) or "none",
-    )
+    ours = [r for r in runs if r.searcher == "smoothcheck"]
+    print("Missed:", _names(r for r in ours if not r.found and (strict or r.entry.grade == "fault")))
+    if not strict:
+        marked = [r for r in ours if r.entry.grade == "limit"]
+        print("Marked as limits, and listed as such:", _names(r for r in marked if r.limits and not r.found))
+        print("Marked as limits, but failed:", _names(r for r in marked if r.found))
 
 
-def correct(chosen: list[Entry], seconds: float, seed: int, workers: int) -> None:
-    runs = _run_all([(e, "smoothcheck", seconds, seed) for e in chosen if not e.faulty], workers)
+def correct(chosen: list[Entry], seconds: float, seed: int, strict: bool, workers: int) -> None:
+    runs = _run_all([(e, "smoothcheck", seconds, seed, strict) for e in chosen if not e.faulty], workers)
     print(f"{len(runs)} correct variants, {seconds:g} s each, {sum(r.cases for r in runs):,} cases.")
-    print("Findings, saved in .smoothcheck:", ", ".join(r.entry.target for r in runs if r.found) or "none")
+    print("Findings, saved in .smoothcheck:", _names(r for r in runs if r.found))
+    print("With limits:", _names(r for r in runs if r.limits))
+    print("Inconclusive:", _names(r for r in runs if r.inconclusive))
+
+
+def templates(only: list[str], seconds: float, seed: int, workers: int) -> None:
+    """The variants that `smoothcheck list` offers to start from must have no limit either."""
+    with tempfile.TemporaryDirectory() as folder:
+        targets = {name: write_template(name, Path(folder)) for name in only or BUILT_IN}
+        chosen = [Entry(name, target, False, "template", {}) for name, target in targets.items()]
+        correct(chosen, seconds, seed, True, workers)
 
 
 def throughput(seconds: float, seed: int) -> None:
@@ -82,9 +108,10 @@ def throughput(seconds: float, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.power", description=__doc__)
-    parser.add_argument("part", choices=("faulty", "correct", "throughput"))
+    parser.add_argument("part", choices=("faulty", "correct", "templates", "throughput"))
     parser.add_argument("only", nargs="*", help="only variants whose module:function holds one of these")
-    parser.add_argument("--seconds", type=float, help="by default 10, 60 and 3 for the three parts")
+    parser.add_argument("--seconds", type=float, help="by default 10, 60, 600 and 3 for the four parts")
+    parser.add_argument("--strict", action="store_true", help="limits fail too")
     parser.add_argument("--searcher", action="append", choices=SEARCHERS)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     parser.add_argument("--workers", type=int, default=1, help="variants to run side by side")
@@ -94,9 +121,12 @@ def main() -> None:
     ]
     print(f"seed {given.seed}\n")
     if given.part == "faulty":
-        faulty(chosen, given.searcher or list(SEARCHERS), given.seconds or 10, given.seed, given.workers)
+        searchers = given.searcher or list(SEARCHERS)
+        faulty(chosen, searchers, given.seconds or 10, given.seed, given.strict, given.workers)
     elif given.part == "correct":
-        correct(chosen, given.seconds or 60, given.seed, given.workers)
+        correct(chosen, given.seconds or 60, given.seed, given.strict, given.workers)
+    elif given.part == "templates":
+        templates(given.only, given.seconds or 600, given.seed, given.workers)
     else:
         throughput(given.seconds or 3, given.seed)
 

@@ -2,7 +2,8 @@
 
 import functools
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import smoothcheck
 from benchmarks.corpus import Entry
@@ -24,30 +25,36 @@ class Run:
     cases: int
     size: int = 0
     shrink_seconds: float = 0.0
+    limits: int = 0
+    inconclusive: bool = False
+
+
+def _fuzz(entry: Entry, **arguments: Any) -> Run:
+    with tempfile.TemporaryDirectory() as scratch:
+        out = scratch if entry.faulty else ".smoothcheck"  # These findings need a look.
+        result = smoothcheck.fuzz(entry.problem, entry.target, out=out, options=entry.options, **arguments)
+    done = Run(
+        entry, "smoothcheck", "", result.seconds, result.cases,
+        limits=len(result.limits), inconclusive=result.verdict == "inconclusive",
+    )  # fmt: skip
+    if not result.findings:
+        return done
+    first = result.findings[0]
+    return replace(done, found=first.check, size=first.size, shrink_seconds=first.seconds)
 
 
 def run(
-    entry: Entry, searcher: str, seconds: float, seed: int, size: int | None = None, jobs: int | None = 1
+    entry: Entry,
+    searcher: str,
+    seconds: float,
+    seed: int,
+    strict: bool = False,
+    size: int | None = None,
+    jobs: int | None = 1,
 ) -> Run:
+    """Plain Hypothesis has no grades: it fails on any violation, as `fuzz` does with `strict`."""
     if searcher == "smoothcheck":
-        with tempfile.TemporaryDirectory() as scratch:
-            out = scratch if entry.faulty else ".smoothcheck"  # These findings need a look.
-            result = smoothcheck.fuzz(
-                entry.problem,
-                entry.target,
-                seconds=seconds,
-                seed=seed,
-                size=size,
-                jobs=jobs,
-                out=out,
-                options=entry.options,
-            )
-        if result.ok:
-            return Run(entry, searcher, "", result.seconds, result.cases)
-        finding = result.findings[0]
-        return Run(
-            entry, searcher, finding.check, result.seconds, result.cases, finding.size, finding.seconds
-        )
+        return _fuzz(entry, seconds=seconds, seed=seed, strict=strict, size=size, jobs=jobs)
     problem = find_problem(entry.problem)
     variant = Variant(entry.target, problem.value)
     subject = Subject(problem, variant, problem.value.setting(entry.options, takes=variant.takes), None)
