@@ -55,7 +55,8 @@ def provided(requirements):
 
 
 def test_the_wheel_holds_the_code_its_data_and_the_licence_and_nothing_else(wheel):
-    sources = [*PACKAGE.rglob("*.py"), *(PACKAGE / "report" / "templates").iterdir(), PACKAGE / "py.typed"]
+    data = [*(PACKAGE / "report" / "templates").iterdir(), *PACKAGE.rglob("*.json"), PACKAGE / "py.typed"]
+    sources = [*PACKAGE.rglob("*.py"), *data]
     metadata = ["METADATA", "RECORD", "WHEEL", "entry_points.txt", "licenses/LICENSE"]
     expected = {file.relative_to(ROOT).as_posix() for file in sources}
     assert set(wheel.namelist()) == expected | {f"{INFO}/{name}" for name in metadata}

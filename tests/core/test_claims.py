@@ -105,7 +105,7 @@ def test_every_report_gives_the_same_verdict_and_words(tmp_path):
     result = VerifyResult("quick", 0, rows, 0.0)
     console = Console(file=io.StringIO(), width=80)
     console.print(verify_text.render(result))
-    junit.write(tmp_path / "junit.xml", result)
+    junit.write_verify(tmp_path / "junit.xml", result)
     xml = (tmp_path / "junit.xml").read_text()
     for report in " ".join(console.file.getvalue().split()), xml, page.render("verify.html", result=result):
         assert "It is loose." in report and f"False: {rows[1].statement}" in report

@@ -27,7 +27,7 @@ import os, pathlib, time
 def steps(values):
     folder = pathlib.Path({folder!r})
     if len(values) == 6 and (folder / "wait").exists():
-        (folder / "waiting").write_text(str(os.getppid()))
+        (folder / "waiting").write_text(str(os.getpid()))
         while (folder / "wait").exists():
             time.sleep(0.01)
     return 1 + int(100 * abs(values[1]))
@@ -56,9 +56,11 @@ def test_a_cluster_gives_the_local_results_despite_hangs_and_a_killed_worker(clu
             deadline, waiting = time.monotonic() + 100, tmp_path / "waiting"
             while not (waiting.exists() and waiting.read_text()) and time.monotonic() < deadline:
                 time.sleep(0.05)
-            killed.append(int(waiting.read_text()))
-            assert killed[0] in [nanny.pid for nanny in cluster.workers.values()]
-            psutil.Process(killed[0]).kill()
+            dask_workers = [nanny.pid for nanny in cluster.workers.values()]
+            killed.extend(
+                p for p in psutil.Process(int(waiting.read_text())).parents() if p.pid in dask_workers
+            )
+            killed[0].kill()
             (tmp_path / "wait").unlink()
 
     (tmp_path / "wait").touch()
@@ -76,7 +78,7 @@ def test_a_cluster_seeds_the_worst_case_and_audits_the_cost_as_this_machine_does
         yield from range(2 + (values[0] > values[1]))
         yield values[:, None] - values
 
-    settings = {"size": (32, 128), "sigma": (0, 1), "family": "ascending", "max_exponent": 1.5}
+    settings = {"size": (64, 512), "sigma": (0, 1), "family": "ascending", "max_exponent": 1.5}
     remote = measure(all_pairs, scheduler=cluster.scheduler_address, **settings)
     assert remote.verdict == "inconclusive" and [cell.mean for cell in remote.select(sigma=0)] == [3, 3]
     assert remote.to_json() == measure(all_pairs, **settings).to_json()

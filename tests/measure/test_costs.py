@@ -1,5 +1,6 @@
 """What a run costs, and what becomes of runs that don't end well."""
 
+import gc
 import random
 import time
 
@@ -156,3 +157,17 @@ def test_skipped_draws_are_counted_apart():
 
 def test_lines_that_never_change_get_a_hint():
     assert "--cost time" in measure(lambda values: np.sort(values), size=(4, 8)).notes[0]
+
+
+def test_the_garbage_collectors_callbacks_are_not_the_variants_lines():
+    def callback(phase, info):
+        return phase
+
+    def collects(values):
+        gc.collect(0)
+
+    gc.callbacks.append(callback)
+    try:
+        assert measure(collects, size=4, sigma=0, samples=2, cost="lines").cells[0].mean == 1
+    finally:
+        gc.callbacks.remove(callback)

@@ -172,6 +172,7 @@ class Subject:
     def failure(self, instance: Instance, violation: Violation) -> Attempt:
         """The violation with its grade."""
         unusual = self.outliers(instance)
+        violation.__context__ = violation.__cause__ = None  # Their frames must not travel to the parent.
         return Attempt(
             closeness=0.0 if unusual else 1 + grading.grossness(violation, self.setting),
             violation=violation.with_traceback(None),

@@ -2,6 +2,7 @@
 
 import contextlib
 import faulthandler
+import gc
 import io
 import os
 import pickle
@@ -47,6 +48,7 @@ def _contain(scratch: str) -> None:
     # Otherwise Hypothesis leaves a folder of its own in the working directory.
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(user_cache_path("smoothcheck") / "hypothesis"))
     _leave_hypothesis_test()
+    gc.callbacks.clear()  # Those of Hypothesis or Dask would be counted among a variant's lines.
     threadpoolctl.threadpool_limits(1)
     stale.bypass_caches()
     signal.signal(signal.SIGINT, signal.SIG_IGN)

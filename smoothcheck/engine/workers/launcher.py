@@ -55,6 +55,13 @@ class Launcher:
         """A worker in which no variant has run."""
         if not self._scratch or (self._keeper and not self._keeper.answers):
             self._open()
+        try:
+            return self._new(keep_stderr)
+        except Died:  # Something has killed the keeper.
+            self._open()
+            return self._new(keep_stderr)
+
+    def _new(self, keep_stderr: bool) -> Worker:
         if self._parcel and self._origin_forks:
             with contextlib.suppress(Died):
                 if worker := self.clone(self._loaded_origin(), keep_stderr):
