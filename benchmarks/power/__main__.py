@@ -22,7 +22,7 @@ SEARCHERS = ("smoothcheck", *STYLES)
 
 def _run_all(jobs: list[tuple[Entry, str, float, int, bool]], workers: int) -> list[Run]:
     runs = []
-    with ProcessPoolExecutor(workers, get_context("spawn")) as executor:
+    with ProcessPoolExecutor(workers, get_context("fork")) as executor:
         for done in executor.map(run, *zip(*jobs, strict=True)):
             runs.append(done)
             outcome = f"{done.found or 'nothing'} in {done.seconds:.2f} s, {done.cases} cases"

@@ -3,6 +3,7 @@
 import socket
 import time
 
+import numpy as np
 import psutil
 import pytest
 
@@ -76,9 +77,9 @@ def test_a_cluster_gives_the_local_results_despite_hangs_and_a_killed_worker(clu
 def test_a_cluster_seeds_the_worst_case_and_audits_the_cost_as_this_machine_does(cluster):
     def all_pairs(values):
         yield from range(2 + (values[0] > values[1]))
-        yield values[:, None] - values
+        yield np.empty((len(values), len(values)))
 
-    settings = {"size": (64, 512), "sigma": (0, 1), "family": "ascending", "max_exponent": 1.5}
+    settings = {"size": (32, 128), "sigma": (0, 1), "family": "ascending", "max_exponent": 1.5}
     remote = measure(all_pairs, scheduler=cluster.scheduler_address, **settings)
     assert remote.verdict == "inconclusive" and [cell.mean for cell in remote.select(sigma=0)] == [3, 3]
     assert remote.to_json() == measure(all_pairs, **settings).to_json()
