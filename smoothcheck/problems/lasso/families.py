@@ -1,7 +1,5 @@
 """The shared regression designs with a lam for each, and the cases that are particular to the LASSO."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from smoothcheck.core import designs
@@ -70,9 +68,6 @@ def _long_path(rng: Rng, size: int) -> Instance:
     return _instance(X, np.ones(size), last_kink / size)
 
 
-_TWO_OR_MORE = range(2, 2**31)
-"""The sizes of the families that can make lam tiny, which needs two columns to be hard."""
-
 FAMILIES = [
     Family(
         "identity",
@@ -81,19 +76,9 @@ FAMILIES = [
         range(1, 6),
         verbatim=True,
     ),
-    *(
-        replace(family, sizes=_TWO_OR_MORE) if family.name in ("unscaled", "tiny-or-huge") else family
-        for family in designs.families(_with_lam)
-    ),
-    Family(
-        "tiny-lam",
-        _tiny_lam,
-        "Any design, with lam 1e-3 to 1e-10 of the least that gives h = 0.",
-        _TWO_OR_MORE,
-    ),
-    Family(
-        "threshold", _threshold, "Any design, with lam at or near the least that gives h = 0.", _TWO_OR_MORE
-    ),
+    *designs.families(_with_lam),
+    Family("tiny-lam", _tiny_lam, "Any design, with lam 1e-3 to 1e-10 of the least that gives h = 0."),
+    Family("threshold", _threshold, "Any design, with lam at or near the least that gives h = 0."),
     Family(
         "screening",
         _screening,
