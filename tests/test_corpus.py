@@ -23,7 +23,7 @@ def test_the_corpus_has_both_kinds_for_every_problem():
         ("lp", "corpus.second.lp:capped_pivots", "suboptimal", 24),
         ("best-subset", "corpus.second.best_subset:ridge_jitter", "suboptimal", 2),
         ("smooth-round", "corpus.second.smooth_round:open_range", "not-optimal", 1),
-        ("knapsack", "corpus.second.knapsack:single_precision", "fits", 2),
+        ("knapsack", "corpus.knapsack:nothing_without_room", "optimal", 1),
         ("ilp", "corpus.second.ilp:narrow_keys", "feasible", 2),
     ],
 )
@@ -37,6 +37,15 @@ def test_a_fault_is_found_shrunk_drawn_and_replayed(problem, target, check, larg
     assert (finding.check, finding.size <= largest) == (check, True)
     assert "<svg" in page.read_text()
     assert [again.check for again in smoothcheck.replay(problem, target, finding.replay).findings] == [check]
+
+
+def test_single_precision_is_a_limit_and_fails_only_when_strict(tmp_path):
+    target = "benchmarks.corpus.second.knapsack:single_precision"
+    arguments = {"cases": 1500, "size": (1, 6), "seed": 0, "jobs": 1, "out": tmp_path}
+    lenient, strict = (smoothcheck.fuzz("knapsack", target, strict=on, **arguments) for on in (False, True))
+    assert (lenient.verdict, strict.verdict) == ("pass", "fail")
+    assert {finding.grade for finding in lenient.limits + strict.findings} == {"limit"}
+    assert lenient.limits
 
 
 def test_lasso_lars_fails_on_a_tie_that_noise_hides(tmp_path):

@@ -41,7 +41,7 @@ def faulty(problem: str, kind: str, **options: Any) -> Callable[[Any], Any]:
 
 
 def limit(problem: str, kind: str, **options: Any) -> Callable[[Any], Any]:
-    """Marks a faulty variant that has no gross witness on ordinary input."""
+    """Marks a faulty variant of which no gross witness on ordinary input is known."""
     return _mark(problem, True, kind, options, "limit")
 
 

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from benchmarks.corpus import correct, faulty
+from benchmarks.corpus import correct, faulty, limit
 
 
 def _fit(X, y, support, rcond=1e-12, ridge=0.0):
@@ -80,12 +80,12 @@ def bounded_coefficients(X, y, s):
     return _best([_fit(X, y, ()), *(fit for fit in fits if np.abs(fit[1]).max() <= 1e9)])
 
 
-@faulty("best-subset", "tolerance")
+@limit("best-subset", "tolerance")
 def coarse_rank_cutoff(X, y, s):
     return _best(_fit(X, y, support, rcond=1e-6) for support in _supports(X, s))
 
 
-@faulty("best-subset", "tolerance")
+@limit("best-subset", "tolerance")
 def needs_a_relative_gain(X, y, s):
     least, best = np.inf, None
     for support in _supports(X, s):
@@ -95,7 +95,7 @@ def needs_a_relative_gain(X, y, s):
     return best
 
 
-@faulty("best-subset", "float32")
+@limit("best-subset", "float32")
 def single_precision_data(X, y, s):
     rounded = X.astype(np.float32).astype(float)
     return _best(_fit(rounded, y, support) for support in _supports(X, s))

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from benchmarks.corpus import correct, faulty
+from benchmarks.corpus import correct, faulty, limit
 
 
 def _dynamic_program(A, b, c, upper, *, floor=-np.inf, beam=None, dtype=np.int64, signed=True):
@@ -54,7 +54,7 @@ def beam(A, b, c, upper):
     return _dynamic_program(A, b, c, upper, beam=100)
 
 
-@faulty("ilp", "narrow integers; rare")
+@limit("ilp", "narrow integers; rare")
 def int32_sums(A, b, c, upper):
     return _dynamic_program(A, b, c, upper, dtype=np.int32)
 
@@ -79,7 +79,7 @@ def at_least_binary(A, b, c, upper):
     return _dynamic_program(A, b, c, np.maximum(upper, 1))
 
 
-@faulty("ilp", "tolerance: a float solver at its default gap, rounded")
+@limit("ilp", "tolerance: a float solver at its default gap, rounded")
 def float_solver(A, b, c, upper):
     result = milp(-c, integrality=1, bounds=Bounds(0, upper), constraints=LinearConstraint(A, b, b))
     return "infeasible" if result.x is None else np.rint(result.x)

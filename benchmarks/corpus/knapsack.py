@@ -7,7 +7,7 @@ from fractions import Fraction
 import numba
 import numpy as np
 
-from benchmarks.corpus import correct, faulty
+from benchmarks.corpus import correct, faulty, limit
 
 
 def _by_ratio(profits, weights):
@@ -107,7 +107,7 @@ def floored_weights(profits, weights, capacity):
     return _table(profits, (weights * 1000).astype(np.int64), room, np.zeros(room + 1))
 
 
-@faulty("knapsack", "wrong on fractional profits")
+@limit("knapsack", "wrong on fractional profits")
 def profits_to_six_places(profits, weights, capacity):
     return _pareto([round(p * 10**6) for p in profits], weights.tolist(), capacity)
 
@@ -123,12 +123,12 @@ def int16_table(profits, weights, capacity):
     return _table(profits, weights, capacity, np.zeros(capacity + 1, np.int16))
 
 
-@faulty("knapsack", "float32; rare")
+@limit("knapsack", "float32; rare")
 def single_precision(profits, weights, capacity):
     return _pareto(profits.astype(np.float32), weights.astype(np.float32), np.float32(capacity))
 
 
-@faulty("knapsack", "tolerance")
+@limit("knapsack", "tolerance")
 def relative_gap(profits, weights, capacity):
     return _branch_and_bound(profits, weights, capacity, gap=1e-6)
 

@@ -69,13 +69,13 @@ def stops_on_a_small_change(X, y, lam):
     return h
 
 
-@faulty("lasso", "tolerance")
+@limit("lasso", "tolerance")
 def clears_small_coefficients(X, y, lam):
     h = _sound(X, y, lam)
     return np.where(np.abs(h) < 1e-10, 0.0, h)
 
 
-@faulty("lasso", "float32")
+@limit("lasso", "float32")
 def single_precision_data(X, y, lam):
     return _sound(X.astype(np.float32).astype(float), y, lam)
 
@@ -104,7 +104,7 @@ def keeps_the_first_of_parallel_columns(X, y, lam):
     return _sound(X, y, lam, np.flatnonzero(~repeats))
 
 
-@faulty("lasso", "tiny lam")
+@limit("lasso", "tiny lam")
 def least_squares_at_tiny_lam(X, y, lam):
     return np.linalg.lstsq(X, y)[0] if lam < 1e-9 else _sound(X, y, lam)
 
@@ -191,7 +191,7 @@ def plain_descent_with_a_cap(X, y, lam):
     return h
 
 
-@limit("lasso", "tolerance: plain coordinate descent with no cap")
+@faulty("lasso", "plain coordinate descent with no cap: a large h never changes by under 1e-10")
 def plain_descent(X, y, lam):
     h = np.zeros(X.shape[1])
     while _plain_sweep(X, y, lam, h) >= 1e-10:

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 from numba import njit
 
-from benchmarks.corpus import correct, faulty
+from benchmarks.corpus import correct, faulty, limit
 from smoothcheck import Skip
 
 EPS = 1e-9
@@ -188,7 +188,7 @@ def presolve_trusts_a_free_column(A, b, c):
     return exact_bland(A, b, c)
 
 
-@faulty("lp", "big M")
+@limit("lp", "big M")
 def boxes_the_variables(A, b, c):
     box, big = np.eye(len(c)), 1e9
     x = exact_bland(np.vstack([A, box, -box]), np.append(b, np.full(2 * len(c), big)), c)

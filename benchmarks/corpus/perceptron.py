@@ -6,7 +6,7 @@ from fractions import Fraction
 import numba
 import numpy as np
 
-from benchmarks.corpus import correct, faulty
+from benchmarks.corpus import correct, faulty, limit
 
 
 def _passes(X, y, w, is_mistake=lambda activation: activation <= 0, rate=1.0):
@@ -75,12 +75,12 @@ def stops_without_improvement(X, y):
             return w
 
 
-@faulty("perceptron", "tolerance")
+@limit("perceptron", "tolerance")
 def forgives_tiny_mistakes(X, y):
     return _trained(X, y, y[0] * X[0], is_mistake=lambda activation: activation < -1e-9 or activation == 0)
 
 
-@faulty("perceptron", "float32")
+@limit("perceptron", "float32")
 def single_precision(X, y):
     return _trained(X.astype(np.float32), y.astype(np.float32))
 
@@ -127,7 +127,7 @@ def caches_by_shape(X, y):
     return _WARM_STARTS[key]
 
 
-@faulty("perceptron", "rare")
+@limit("perceptron", "rare")
 def rounds_the_answer(X, y):
     return _trained(X, y, is_mistake=lambda activation: activation <= 1e-12).round(6)
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from benchmarks.corpus import correct, faulty
+from benchmarks.corpus import correct, faulty, limit
 
 
 def _allowed(low, high, d):
@@ -45,7 +45,7 @@ def short_answer(X, y, s, k, low, high):
     return _enumerate(X, y, s, k, lambda d: _allowed(low, high, d), np.int16)
 
 
-@faulty("smooth-round", "rare: float32 losses misjudge close points when large terms cancel")
+@limit("smooth-round", "rare: float32 losses misjudge close points when large terms cancel")
 def single_precision(X, y, s, k, low, high):
     return _enumerate(X.astype(np.float32), y.astype(np.float32), s, k, lambda d: _allowed(low, high, d))
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 from numba import njit
 
-from benchmarks.corpus import correct, faulty
+from benchmarks.corpus import correct, faulty, limit
 from smoothcheck.problems.two_opt import Step
 
 EPS = 1e-12
@@ -132,12 +132,12 @@ def kicks_first(distances, tour):
     return min(tours, key=lambda t: distances[t, np.roll(t, -1)].sum())
 
 
-@faulty("two-opt", "tolerance of 1e-8")
+@limit("two-opt", "tolerance of 1e-8")
 def loose_threshold(distances, tour):
     return _descend(distances, tour, 1e-8)
 
 
-@faulty("two-opt", "float32 distances")
+@limit("two-opt", "float32 distances")
 def single_precision(distances, tour):
     return _descend(distances.astype(np.float32).astype(np.float64), tour)
 

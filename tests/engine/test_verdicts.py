@@ -67,6 +67,17 @@ def test_a_limit_is_listed_and_saved_and_ends_no_search(run, target, why):
     assert (again.verdict, again.findings[0].grade) == ("fail", "limit")
 
 
+def test_after_a_limit_the_least_ordinary_units_are_searched_too(run):
+    """The fault needs many small ordinary numbers, which neither family nor the shrunk limit has."""
+
+    def has_two_thresholds(values):
+        return 0.0 if len(values) > 20 and 1e-4 <= values.min() < 1e-3 else single_precision(values)
+
+    result = run(has_two_thresholds, family="plain", cases=1000)
+    assert [finding.size for finding in result.findings] == [21]
+    assert "misses by" in result.limits[0].why_limit
+
+
 def test_under_strict_a_limit_fails(run):
     result = run(drops_tiny, strict=True)
     assert (result.verdict, [one.grade for one in result.findings], result.limits) == ("fail", ["limit"], [])

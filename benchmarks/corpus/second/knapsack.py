@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from numba import njit
 
-from benchmarks.corpus import correct, faulty
+from benchmarks.corpus import correct, faulty, limit
 from benchmarks.corpus.second.exact import rational
 
 
@@ -72,12 +72,12 @@ def fixed_core(profits: np.ndarray, weights: np.ndarray, capacity: float) -> np.
     return x
 
 
-@faulty("knapsack", "prunes within a relative gap of 1e-4")
+@limit("knapsack", "prunes within a relative gap of 1e-4")
 def relative_gap(profits: np.ndarray, weights: np.ndarray, capacity: float) -> np.ndarray:
     return _branch_and_bound(profits, weights, capacity, gap=1e-4)
 
 
-@faulty("knapsack", "rounds its weights to float32")
+@limit("knapsack", "rounds its weights to float32")
 def single_precision(profits: np.ndarray, weights: np.ndarray, capacity: float) -> list[int]:
     return _pareto(profits, weights.astype(np.float32), float(np.float32(capacity)))
 

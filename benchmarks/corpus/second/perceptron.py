@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from numba import njit
 
-from benchmarks.corpus import correct, faulty
+from benchmarks.corpus import correct, faulty, limit
 
 ROUNDING = 1e-9
 """Activations up to this count as mistakes, so that rounding cannot pass for a right sign."""
@@ -46,7 +46,7 @@ def out_of_patience(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return w
 
 
-@faulty("perceptron", "trains in float32")
+@limit("perceptron", "trains in float32")
 def single_precision(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return _train((X * y[:, None]).astype(np.float32), 0.0)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from numba import njit
 
-from benchmarks.corpus import correct, faulty
+from benchmarks.corpus import correct, faulty, limit
 
 LEAST_GAIN = 1e-11
 
@@ -82,7 +82,7 @@ def dont_look_bits(distances: np.ndarray, tour: np.ndarray) -> np.ndarray:
     return tour
 
 
-@faulty("two-opt", "distances rounded to whole millionths")
+@limit("two-opt", "distances rounded to whole millionths")
 def integer_distances(distances: np.ndarray, tour: np.ndarray) -> np.ndarray:
     *_, last = _steepest(np.rint(distances * 1e6).astype(np.int64), tour)
     return last

@@ -4,13 +4,14 @@ A logic error can be amplified and a tolerance can't, so this comes before anyth
 """
 
 import itertools
+import math
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from smoothcheck.core.grades import LARGEST, SMALLEST
+from smoothcheck.core.grades import LARGEST, SMALLEST, entry_scales
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.engine.fuzz.subject import Attempt
@@ -73,13 +74,27 @@ _TAMINGS: tuple[Change, ...] = (
 )
 
 
-def to_ordinary_range(problem: Problem, instance: Instance) -> Instance | None:
-    """The instance rounded to three decimals, which leaves no tiny entry and no tiny difference."""
-    return _changed(problem, instance, dict.fromkeys(_numeric_inputs(problem, instance), _rounded))
+def in_least_units(problem: Problem, instance: Instance) -> Instance | None:
+    """All float inputs times the power of two that makes the least magnitude only just ordinary.
+
+    That keeps every ratio, and leaves an absolute tolerance as much effect as it can have.
+    """
+    keys = [key for key in _numeric_inputs(problem, instance) if np.asarray(instance[key]).dtype.kind == "f"]
+    if not keys or not (scales := entry_scales(*(instance[key] for key in keys))):
+        return None
+    factor = 2.0 ** math.ceil(math.log2(SMALLEST / max(scales[0].value, 1e-100)))
+    return _changed(problem, instance, dict.fromkeys(keys, lambda values: values * factor))
+
+
+def to_ordinary_range(problem: Problem, instance: Instance) -> Iterator[Instance | None]:
+    """The instance in other units; then rounded to three decimals, which leaves no tiny difference either."""
+    yield in_least_units(problem, instance)
+    yield _changed(problem, instance, dict.fromkeys(_numeric_inputs(problem, instance), _rounded))
 
 
 def _sweep(problem: Problem, instance: Instance) -> Iterator[Instance | None]:
     """Each taming on all inputs at once and on each alone, then the problem's own simplifications."""
+    yield in_least_units(problem, instance)
     keys = _numeric_inputs(problem, instance)
     for group in [keys, *([key] for key in keys if len(keys) > 1)]:
         for taming in _TAMINGS:

@@ -12,13 +12,15 @@ import numpy as np
 
 from smoothcheck.core.findings import TIMEOUT, Case, Notable
 from smoothcheck.core.types import Instance, Rng
-from smoothcheck.engine.fuzz.amplify import to_ordinary_range
+from smoothcheck.engine.fuzz.amplify import in_least_units, to_ordinary_range
 from smoothcheck.engine.fuzz.pace import SLOW, Pace
 from smoothcheck.engine.fuzz.subject import Attempt, Kind, Subject
 from smoothcheck.engine.workers.clock import clock
 
 _LEAST_SIGMA, _MOST_SIGMA = 1e-12, 0.3
 _CHUNK = 32
+_LEAST_UNITS_SHARE = 0.25
+"""Of the recipes, once a limit is known: an absolute tolerance may fail on small ordinary numbers too."""
 _LEAST_SET_UP, SET_UP_RATIO = 0.02, 5
 """A call of so many seconds was setting the variant up, if it is so many times quicker when repeated."""
 
@@ -144,11 +146,11 @@ class Batch:
         return attempt
 
     def _made_ordinary(self, instance: Instance, size: int) -> Instance | None:
-        problem = self._subject.problem
-        moved = to_ordinary_range(problem, instance)
-        return (
-            moved if moved and problem.size_of(moved) == size and not self._subject.outliers(moved) else None
-        )
+        subject, problem = self._subject, self._subject.problem
+        for moved in to_ordinary_range(problem, instance):
+            if moved and problem.size_of(moved) == size and not subject.outliers(moved):
+                return moved
+        return None
 
     def _call(self, instance: Instance, size: int, hardness: float, family: str, sigma: float) -> Attempt:
         if self.counted:
@@ -241,7 +243,16 @@ class Recipes(Batch):
                 recipe(subject, self.family, size, rng, noisy or done + k > 0) for k, size in enumerate(sizes)
             ]
             for size, (instance, sigma) in zip(sizes, made, strict=True):
-                self.attempt(instance, size, self.family, sigma)
+                self.attempt(instance and self._in_other_units(subject, instance), size, self.family, sigma)
+
+    def _in_other_units(self, subject: Subject, instance: Instance) -> Instance:
+        """Only where `repair` can restore the input's promises, and never for the user's own instance."""
+        problem, has_limit = subject.problem, any(not is_fault for _, is_fault in self.known)
+        applies = has_limit and problem.scales and problem.repair and not (self.verbatim or subject.centre)
+        if not applies or self._rng.random() > _LEAST_UNITS_SHARE:
+            return instance
+        moved = in_least_units(problem, instance)
+        return moved if moved and problem.size_of(moved) == problem.size_of(instance) else instance
 
 
 @dataclass(kw_only=True)

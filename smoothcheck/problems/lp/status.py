@@ -36,8 +36,9 @@ def excuse(A: Floats, b: Floats, c: Floats, said: str, truth: Solution) -> str:
     overlooked = said == "infeasible" or (said, truth.status) == ("unbounded", "optimal")
     if overlooked and small_and_whole(A, b, c):
         return ""
-    sides = terms.loose_sides(A, b, np.abs(oracle.vertex(A, b, truth)))
-    if _stays_wrong(A, b, c, said, truth, sides, terms.loose_costs(A, c)):
+    sizes = np.abs(oracle.vertex(A, b, truth))
+    costs = terms.loose_costs(A, c, sizes / 4)  # An interior-point solver's dual residual scales with x too.
+    if _stays_wrong(A, b, c, said, truth, terms.loose_sides(A, b, sizes), costs):
         return ""
     moved = "b" if "infeasible" in (said, truth.status) else "c"
     return f"the status is in doubt once {moved} moves by a solver's tolerance"

@@ -44,14 +44,14 @@ def is_pinned(A: Floats, b: Floats, x: Floats, columns: np.ndarray) -> bool:
 
 def loose_sides(A: Floats, b: Floats, sizes: Floats) -> Floats:
     """How far each b_i may move unnoticed by a solver: by its tolerance on the row, rescaled or not, and
-    on the largest number in b or x."""
-    return _LOOSE * of_rows(A, b, 1 + sizes) + _by_norm(b, sizes)
+    on the largest number in b, x or the slacks."""
+    return _LOOSE * of_rows(A, b, 1 + sizes) + _by_norm(b, sizes, np.abs(A) @ sizes / 4)
 
 
-def loose_costs(A: Floats, c: Floats) -> Floats:
-    """How far each cost may move unnoticed by a solver: by its tolerance on that cost, on the largest,
-    and on the sign of each row's multiplier."""
-    return _LOOSE * (1 + np.abs(c) + np.abs(A).max(axis=0)) + _by_norm(c)
+def loose_costs(A: Floats, c: Floats, *others: Floats) -> Floats:
+    """How far each cost may move unnoticed by a solver: by its tolerance on that cost, on the largest
+    number in c or the `others`, and on the sign of each row's multiplier."""
+    return _LOOSE * (1 + np.abs(c) + np.abs(A).max(axis=0)) + _by_norm(c, *others)
 
 
 def _by_norm(*vectors: Floats) -> float:

@@ -236,6 +236,15 @@ def test_one_large_number_does_not_loosen_the_other_sums(program, answer, expect
     assert grade(program, answer) == expected
 
 
+def test_a_residual_that_is_small_beside_x_or_the_slacks_is_slight():
+    """Clarabel's answers. It stops at residuals of 1e-8 times the norms of those vectors."""
+    nearly_level = [[0.00049, 0.00047]], [8], [0.045, 0.043]
+    assert grade(nearly_level, [8163.69, 8510.19]) == ("wrong-status", "slight")
+    large_slack = [[6, 190], [0, 0.16], [160, 0]], [0, -13596, 0], [60, 30]
+    assert grade(large_slack, [5.7e-5, -84975]) == ("infeasible-point", "slight")
+    assert grade(large_slack, [5.7e-3, -84975]) == ("infeasible-point", "gross")
+
+
 @pytest.mark.parametrize(
     ("program", "answer", "expected"),
     [
