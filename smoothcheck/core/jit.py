@@ -10,7 +10,7 @@ import functools
 import hashlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
@@ -67,29 +67,42 @@ def _cache_folder(file: Path) -> str | None:
     return str(folder) if os.access(folder, os.W_OK) else None
 
 
+@contextlib.contextmanager
+def _configured(**settings: Any) -> Iterator[None]:
+    """numba takes these only from its global configuration."""
+    before = {name: getattr(numba.config, name) for name in settings}
+    vars(numba.config).update(settings)
+    try:
+        yield
+    finally:
+        vars(numba.config).update(before)
+
+
 @overload
 def kernel(function: F, /) -> F: ...
 @overload
 def kernel(**options: Any) -> Callable[[F], F]: ...
 def kernel(function: Any = None, /, **options: Any) -> Any:
-    """Compiles a function that Python calls. Options go to `numba.njit`; division follows NumPy."""
+    """Compiles a function that Python calls. Options go to `numba.njit`; division follows NumPy.
+
+    `NUMBA_DISABLE_JIT` is for the user's code. Kernels use intrinsics and integers that wrap, so they
+    are compiled all the same.
+    """
     if function is None:
         return functools.partial(kernel, **options)
     folder = _cache_folder(Path(function.__code__.co_filename))
-    config: Any = numba.config
-    before, config.CACHE_DIR = config.CACHE_DIR, folder or ""
     defaults: dict[str, Any] = {"cache": folder is not None, "error_model": "numpy", "no_cfunc_wrapper": True}
     options = defaults | options
     cached = options.pop("cache")
-    try:
+    with _configured(CACHE_DIR=folder or "", DISABLE_JIT=0):
         compiled: Any = numba.njit(**options)(function)
-        if cached and not config.DISABLE_JIT:
+        if cached:
             with contextlib.suppress(RuntimeError):  # numba found no folder that it can write to.
                 compiled.enable_caching()
                 protect(compiled._cache, Checked)
-        return compiled
-    finally:
-        config.CACHE_DIR = before
+    if vars(numba.config)["DISABLE_JIT"]:
+        compiled.compile = _configured(DISABLE_JIT=0)(compiled.compile)
+    return compiled
 
 
 def inner(function: F) -> F:

@@ -17,8 +17,7 @@ from smoothcheck.engine.numba_import import on_compiling, threading_layer, when_
 def _load_numba_seeder() -> Callable[[int], None]:
     from smoothcheck.engine.numba_seed import seed_numba
 
-    if hasattr(seed_numba, "compile"):  # Under NUMBA_DISABLE_JIT it is a plain function.
-        seed_numba.compile("(int64,)")
+    seed_numba.compile("(int64,)")  # type: ignore[attr-defined]
     return seed_numba
 
 

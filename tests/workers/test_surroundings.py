@@ -98,11 +98,16 @@ def test_prange_draws_what_the_seed_says_from_the_first_call_on(tmp_path, python
     assert rest == [one, one, two, one]
 
 
-def test_seeding_works_without_the_compiler(python):
+def test_disabling_the_jit_is_for_the_variant_and_leaves_the_checks_compiled(python, tmp_path):
+    """The check of `two-opt` uses intrinsics, which cannot run as Python. The cache starts empty."""
     code = """
-        import numba, numpy as np
-        from smoothcheck.engine import seeding
-        seeding.preload()
-        print(*(seeding.seed_jitted(1) or np.random.random() for _ in range(2)))
+        import numba, smoothcheck
+
+        @numba.njit
+        def idle(tour, metric):
+            assert isinstance(f"{tour!r:>9}", str)  # numba could not compile this.
+            return tour
+
+        print(smoothcheck.fuzz("two-opt", idle, cases=50, seed=0, jobs=1, shrink_seconds=0).findings[0].check)
     """
-    assert len(set(python(code, NUMBA_DISABLE_JIT="1"))) == 1
+    assert python(code, NUMBA_DISABLE_JIT="1", NUMBA_CACHE_DIR=str(tmp_path)) == ["improving-swap"]
