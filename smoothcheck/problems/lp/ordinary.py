@@ -15,6 +15,8 @@ _RATIO = 1e4
 """One pivot can multiply two such ratios, and the result must stay above a pivot tolerance."""
 _PRODUCT = 1e7
 """Solvers hold figures that are this far apart to one relative tolerance, of 1e-8 or less."""
+_FARTHEST = 1e8
+"""Beyond this, the rounding of a point's entries nears a solver's feasibility tolerance of 1e-7."""
 _LEAST_ANGLE = 1e-5
 """A solver that works with A A^T meets its square, which must stay above a pivot tolerance."""
 
@@ -36,7 +38,7 @@ def _matrix_scales(A: Floats, b: Floats, c: Floats) -> Iterator[Scale]:
     intercept = float((np.abs(b)[:, None] / np.where(A, np.abs(A), np.inf)).max())
     yield Scale("a ratio of entries in A", _ratio(A), high=_RATIO)
     yield Scale("a ratio in A times one in b or c", _ratio(A) * max(_ratio(b), _ratio(c)), high=_PRODUCT)
-    yield Scale("an intercept", intercept, high=LARGEST)
+    yield Scale("an intercept", intercept, high=_FARTHEST)
     yield Scale("an intercept times a cost", intercept * float(np.abs(c).max()), high=_PRODUCT)
     yield Scale("an angle between rows", _least_angle(A), low=_LEAST_ANGLE)
 
@@ -75,7 +77,7 @@ def _basis_scales(A: Floats, b: Floats, c: Floats) -> Iterator[Scale]:
     yield Scale("an angle in the basis", 1 / float(np.linalg.cond(_unit(A[rows]))), low=_LEAST_ANGLE)
     inverse = right.T / singular @ left.T
     farthest = float(np.abs(inverse @ b[rows]).max())
-    yield Scale("a vertex entry", farthest, high=LARGEST)
+    yield Scale("a vertex entry", farthest, high=_FARTHEST)
     yield Scale(
         "a vertex entry over a cost", farthest / float(np.abs(c[c != 0]).min(initial=np.inf)), high=_PRODUCT
     )

@@ -303,12 +303,12 @@ def unusual(instance):
         (([[6e-11]], [1], [1]), "an entry"),
         (([[1e-3, 100]], [0], [0, 0]), "a ratio of entries in A"),
         (([[1e-3, 1]], [0], [1e-2, 1e3]), "a ratio in A times one in b or c"),
-        (([[1e-3]], [1e4], [0]), "an intercept"),
+        (([[1e-3]], [1e6], [0]), "an intercept"),
         (([[1]], [1e5], [1e5]), "an intercept times a cost"),
         (([[1]], [1e5], [1e-3]), "a vertex entry over a cost"),
         (([[1, 1], [0, 1], [-2, -2 + 1e-8]], [1, 1, 1], [1, 2]), "an angle between rows"),
         (([[1, 0, 1], [0, 1, 1], [1, 1, 2 + 1e-8]], [0, 0, 0], [2, 2, 4 + 1e-8]), "a condition number"),
-        (([[99, 98], [-100, -99]], [1e4, 1e4], [-1, -1]), "a vertex entry"),
+        (([[99, 98], [-100, -99]], [1e6, 1e6], [-1, -1]), "a vertex entry"),
         (([[1e-3]], [0], [1e4]), "a multiplier"),
     ],
 )
@@ -324,6 +324,10 @@ def test_what_tolerances_decide_is_not_ordinary(program, name):
 def test_small_whole_programs_are_ordinary_however_degenerate(family):
     rng = np.random.default_rng(0)
     assert not any(unusual(PROBLEM.build(family, 8, PROBLEM.setting(), rng)) for _ in range(30))
+
+
+def test_an_optimum_past_a_big_m_of_a_million_is_ordinary():
+    assert not unusual(instance_of(([[0.5]], [750000], [1])))
 
 
 def test_a_program_of_zeros_is_ordinary():
