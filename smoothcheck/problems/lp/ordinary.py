@@ -76,7 +76,9 @@ def _basis_scales(A: Floats, b: Floats, c: Floats) -> Iterator[Scale]:
         return
     yield Scale("an angle in the basis", 1 / float(np.linalg.cond(_unit(A[rows]))), low=_LEAST_ANGLE)
     inverse = right.T / singular @ left.T
-    farthest = float(np.abs(inverse @ b[rows]).max())
+    vertex = inverse @ b[rows]
+    farthest = float(np.abs(vertex).max())
+    yield Scale("a slack", float(np.abs(b - A @ vertex).max()), high=_PRODUCT)
     yield Scale("a vertex entry", farthest, high=_FARTHEST)
     yield Scale(
         "a vertex entry over a cost", farthest / float(np.abs(c[c != 0]).min(initial=np.inf)), high=_PRODUCT

@@ -304,6 +304,7 @@ def unusual(instance):
         (([[1e-3, 100]], [0], [0, 0]), "a ratio of entries in A"),
         (([[1e-3, 1]], [0], [1e-2, 1e3]), "a ratio in A times one in b or c"),
         (([[1e-3]], [1e6], [0]), "an intercept"),
+        (([[1], [-8000]], [7500, 0], [1]), "a slack"),
         (([[1]], [1e5], [1e5]), "an intercept times a cost"),
         (([[1]], [1e5], [1e-3]), "a vertex entry over a cost"),
         (([[1, 1], [0, 1], [-2, -2 + 1e-8]], [1, 1, 1], [1, 2]), "an angle between rows"),
