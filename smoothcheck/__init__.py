@@ -10,27 +10,32 @@ if TYPE_CHECKING:
     from smoothcheck.api.fuzz import check, fuzz, replay
     from smoothcheck.api.measure import measure
     from smoothcheck.api.verify import verify
-    from smoothcheck.core.claims import Claim, Evidence
+    from smoothcheck.core.adversary import Family
+    from smoothcheck.core.claims import Claim, Evidence, claim
     from smoothcheck.core.errors import InputError, LimitWarning, Skip, Violation
     from smoothcheck.core.grades import Miss, Scale
     from smoothcheck.core.options import Option
-    from smoothcheck.core.problem import Family, Problem
+    from smoothcheck.core.problem import Problem
+    from smoothcheck.core.trial import for_all, instances
     from smoothcheck.problems.two_opt import Step
 
 _HOMES = {
     "api.fuzz": ("check", "fuzz", "replay"),
     "api.measure": ("measure",),
     "api.verify": ("verify",),
-    "core.claims": ("Claim", "Evidence"),
+    "core.adversary": ("Family",),
+    "core.claims": ("Claim", "Evidence", "claim"),
     "core.errors": ("InputError", "LimitWarning", "Skip", "Violation"),
     "core.grades": ("Miss", "Scale"),
     "core.options": ("Option",),
-    "core.problem": ("Family", "Problem"),
+    "core.problem": ("Problem",),
+    "core.trial": ("for_all", "instances"),
     "problems.two_opt": ("Step",),
 }
 __all__ = [
     "Claim", "Evidence", "Family", "InputError", "LimitWarning", "Miss", "Option", "Problem", "Scale",
-    "Skip", "Step", "Violation", "check", "fuzz", "measure", "replay", "verify",
+    "Skip", "Step", "Violation", "check", "claim", "for_all", "fuzz", "instances", "measure", "replay",
+    "verify",
 ]  # fmt: skip
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-from smoothcheck.core import pytest_run
+from smoothcheck.engine import pytest_run
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

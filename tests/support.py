@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from smoothcheck.core.trial import evaluate
+
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public instances are not beside the checkout")
@@ -42,7 +44,7 @@ def seeded_fault_tests(problem, faults):
             """It must fail by its own test, not by a stray exception."""
             seed(monkeypatch)
             claim = next(claim for claim in problem.load_claims() if claim.id == claim_id)
-            outcome = claim.evaluate(problem.name)
+            outcome = evaluate(claim, problem)
             assert outcome.verdict == "failed", f"{claim_id} missed its seeded fault: {outcome}"
             assert not outcome.failure.startswith(("TypeError", "AttributeError", "NameError")), (
                 outcome.failure

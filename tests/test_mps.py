@@ -4,8 +4,8 @@ import math
 import numpy as np
 import pytest
 
-from smoothcheck.core import mps
 from smoothcheck.core.errors import InputError
+from smoothcheck.formats import mps
 from tests.support import DATA, needs_data
 
 MPS = """NAME small

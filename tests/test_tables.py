@@ -9,8 +9,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.tables import LABEL_OPTIONS, read_classification, read_points, read_regression, records
-from smoothcheck.core.tables.numerals import parse, parse_all
+from smoothcheck.formats.tables import (
+    LABEL_OPTIONS,
+    read_classification,
+    read_points,
+    read_regression,
+    records,
+)
+from smoothcheck.formats.tables.numerals import parse, parse_all
 
 CLEAN = "a,b,t\n1.5,-2,10\n1234.5,0.25,20\n3,4,35\n"
 VALUES = [[1.5, -2, 10], [1234.5, 0.25, 20], [3, 4, 35]]

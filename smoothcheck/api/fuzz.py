@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from smoothcheck.api.names import find_problem, label
-from smoothcheck.core.claims import PROFILES
 from smoothcheck.core.errors import InputError, LimitWarning, unknown
-from smoothcheck.core.findings import GENERAL_CHECKS, FuzzResult, Interrupted, Progress
 from smoothcheck.core.inputs import as_count, as_number
 from smoothcheck.core.problem import Problem
-from smoothcheck.core.pytest_run import FOLDER
+from smoothcheck.core.trial import PROFILES
 from smoothcheck.engine import saved
 from smoothcheck.engine.fuzz.coverage import MAX_SKIPPED
 from smoothcheck.engine.fuzz.replay import replay as replay_one
 from smoothcheck.engine.fuzz.session import Plan, Session
 from smoothcheck.engine.fuzz.subject import Subject
 from smoothcheck.engine.fuzz.triage import SHRINK_SECONDS
+from smoothcheck.engine.pytest_run import FOLDER
 from smoothcheck.engine.regressions import Regressions, folders_for
+from smoothcheck.engine.results import GENERAL_CHECKS, FuzzResult, Interrupted, Progress
 from smoothcheck.engine.variant import Target, Variant
 from smoothcheck.report import fuzz_page, fuzz_text, page
 from smoothcheck.report import junit as junit_xml

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from smoothcheck.api.names import find_problem
-from smoothcheck.core.findings import Progress
-from smoothcheck.core.measurement import Measurement
 from smoothcheck.core.problem import Problem
 from smoothcheck.engine.measure.planning import Request, prepare
+from smoothcheck.engine.measure.results import Measurement
 from smoothcheck.engine.measure.run import check_gate, run
 from smoothcheck.engine.measure.store import Store
+from smoothcheck.engine.results import Progress
 from smoothcheck.engine.variant import Target
 from smoothcheck.engine.workers.pool import count_jobs
 from smoothcheck.report import junit as junit_xml

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from smoothcheck.core.findings import Progress
+from smoothcheck.engine.results import Progress
 from smoothcheck.engine.workers.pool import Pool
 from smoothcheck.problems.smooth_round.recovery import Experiment
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from smoothcheck.api.names import find_problem
 from smoothcheck.core.errors import InputError, unknown
-from smoothcheck.core.findings import Progress, VerifyResult
 from smoothcheck.core.inputs import as_count
 from smoothcheck.core.problem import Problem
 from smoothcheck.engine import verify as engine
+from smoothcheck.engine.results import Progress, VerifyResult
 from smoothcheck.problems import BUILT_IN
 from smoothcheck.report import junit as junit_xml
 from smoothcheck.report import page

@@ -45,7 +45,7 @@ def fuzz(
 ) -> int:
     """Find the smallest input on which a variant is wrong, hangs or blows up."""
     from smoothcheck.api.fuzz import fuzz
-    from smoothcheck.core.findings import FuzzResult
+    from smoothcheck.engine.results import FuzzResult
 
     output = shared.Output(as_json)
 

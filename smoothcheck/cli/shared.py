@@ -16,7 +16,7 @@ from typer import Argument, Option
 from smoothcheck.core.errors import InputError
 
 if TYPE_CHECKING:
-    from smoothcheck.core.findings import FuzzResult
+    from smoothcheck.engine.results import FuzzResult
 
 ProblemName = Annotated[
     str, Argument(metavar="PROBLEM", help="A built-in name, or your own as file.py:name.")
@@ -83,8 +83,8 @@ class Output:
 
     def conclude(self, run: Callable[[], "FuzzResult"]) -> int:
         """Shows the result of `fuzz` or `replay`, even after Ctrl-C, and returns its exit code."""
-        from smoothcheck.core.findings import Interrupted
         from smoothcheck.core.grades import EXIT_CODES
+        from smoothcheck.engine.results import Interrupted
         from smoothcheck.report import data, fuzz_text
 
         try:

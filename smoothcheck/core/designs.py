@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from smoothcheck.core.adversary import Family
 from smoothcheck.core.noise import in_range
-from smoothcheck.core.problem import Family
 from smoothcheck.core.regression import magnitudes, well_posed
 from smoothcheck.core.types import Floats, Instance, Rng
 

@@ -9,8 +9,8 @@ import numpy as np
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.options import Setting
 from smoothcheck.core.regression import CONDITION, repair
-from smoothcheck.core.tables import Dataset, read_regression
 from smoothcheck.core.types import Floats, Instance, Result
+from smoothcheck.formats.tables import Dataset, read_regression
 
 
 def _centre(values: Floats) -> Floats:

@@ -5,29 +5,31 @@ by entry, large instances come out slowly and nearly constant. Small ones also g
 Hypothesis' own floats and integers, which are good at ties and edge values.
 """
 
-import functools
 import math
-from collections.abc import Sequence
+import weakref
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from hypothesis import assume
+from hypothesis import HealthCheck, Phase, Verbosity, assume, given, settings
+from hypothesis import seed as seeded
 from hypothesis import strategies as st
 
+from smoothcheck.core.adversary import Adversary
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.noise import float_keys
 from smoothcheck.core.options import Setting
-from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
 
 _USUAL_LARGEST = 40
 _FEW_ENTRIES = 48
+_loaded = weakref.WeakSet[Adversary]()
 
 
-class Drawn(dict[str, Any]):
+class ReadableInstance(dict[str, Any]):
     """An instance whose keys are attributes too, and whose repr loses no bits."""
 
-    def __init__(self, problem: Problem, instance: Instance) -> None:
+    def __init__(self, problem: Adversary, instance: Instance) -> None:
         super().__init__(instance)
         self.__dict__["_derived"] = problem.derived
 
@@ -68,7 +70,7 @@ def _sigmas(low: float, high: float) -> st.SearchStrategy[float]:
     return spread if low else st.just(0.0) | spread
 
 
-def _own_entries(draw: st.DrawFn, problem: Problem, instance: Instance) -> Instance | None:
+def _own_entries(draw: st.DrawFn, problem: Adversary, instance: Instance) -> Instance | None:
     """The instance with its float inputs drawn by Hypothesis from their present range."""
     changed = dict(instance)
     for key in (key for key in float_keys(instance) if key in problem.input_names):
@@ -80,13 +82,12 @@ def _own_entries(draw: st.DrawFn, problem: Problem, instance: Instance) -> Insta
     return problem.repair(changed) if problem.repair else None
 
 
-@functools.cache
-def _load_kernels(problem: Problem) -> None:
+def _load_kernels(problem: Adversary, setting: Setting) -> None:
     """Compiling during a draw would trip Hypothesis' check for slow strategies."""
     rng = np.random.default_rng(0)
     for family in problem.family.values():
         for size in family.within(5, 9)[:1]:
-            instance = problem.build(family.name, size, problem.setting(), rng)
+            instance = problem.build(family.name, size, setting, rng)
             for model in problem.noise:
                 problem.add_noise(instance, 0.01, rng, model)
             if problem.repair:
@@ -94,7 +95,7 @@ def _load_kernels(problem: Problem) -> None:
 
 
 def instances(
-    problem: Problem,
+    problem: Adversary,
     setting: Setting,
     size: int | tuple[int, int] | None = None,
     sigma: float | tuple[float, float] = (0, 0.1),
@@ -107,7 +108,9 @@ def instances(
     names = st.sampled_from([family.name for family in families])
     sigmas, models = _sigmas(*_span("sigma", sigma)), st.sampled_from(list(problem.noise))
 
-    _load_kernels(problem)
+    if problem not in _loaded:
+        _load_kernels(problem, setting)
+        _loaded.add(problem)
 
     @st.composite
     def recipes(draw: st.DrawFn) -> Instance:
@@ -123,6 +126,28 @@ def instances(
             instance = own if own is not None and problem.size_of(own) == sizes[index] else instance
         noisy = problem.add_noise(instance, level, rng, draw(models))
         assume(noisy is not None)
-        return Drawn(problem, noisy or instance)
+        return ReadableInstance(problem, noisy or instance)
 
     return recipes()
+
+
+def search(strategy: st.SearchStrategy[Any], test: Callable[[Any], object], cases: int, seed: int) -> None:
+    """Runs `test` under Hypothesis, with no deadline or database and whatever profile the user has loaded."""
+
+    @seeded(seed)
+    @settings(
+        max_examples=cases,
+        deadline=None,
+        database=None,
+        derandomize=False,
+        phases=[Phase.generate, Phase.shrink],
+        suppress_health_check=list(HealthCheck),
+        report_multiple_bugs=False,
+        print_blob=False,
+        verbosity=Verbosity.normal,
+    )
+    @given(strategy)
+    def run(case: Any) -> None:
+        test(case)
+
+    run()

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from smoothcheck.core import pytest_run
-from smoothcheck.core.findings import Finding
-from smoothcheck.core.pytest_run import FOLDER
-from smoothcheck.engine import saved
+from smoothcheck.engine import pytest_run, saved
 from smoothcheck.engine.fuzz.subject import Subject
 from smoothcheck.engine.origins import is_users
+from smoothcheck.engine.pytest_run import FOLDER
+from smoothcheck.engine.results import Finding
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", ".git")
 

@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from smoothcheck.core import storage
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.findings import TIMEOUT, Case, Finding
 from smoothcheck.core.options import Setting
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.measure.files import read_centre
+from smoothcheck.engine.results import TIMEOUT, Case, Finding
+from smoothcheck.formats import saved as saved_files
+from smoothcheck.formats.text import read_text, write_atomically
 
 VERSION = 1
 _KEYS: dict[str, type] = {
@@ -84,9 +85,9 @@ def save(finding: Finding, problem: Problem, setting: Setting, folder: Path, ori
         ],
     }
     try:
-        content = json.dumps(storage.encode([finding.check, finding.grade, body["calls"]]))
+        content = json.dumps(saved_files.encode([finding.check, finding.grade, body["calls"]]))
         name = stem(problem, origin["variant"]) + hashlib.sha256(content.encode()).hexdigest()[:8]
-        finding.replay = _write_once(folder / f"{name}.json", storage.dumps("finding", VERSION, body))
+        finding.replay = _write_once(folder / f"{name}.json", saved_files.dumps("finding", VERSION, body))
         for suffix, text in (problem.export(finding.instance) if problem.export else {}).items():
             finding.exports.append(_write_once(folder / f"{name}{suffix}", text))
     except (InputError, OSError) as error:
@@ -95,7 +96,7 @@ def save(finding: Finding, problem: Problem, setting: Setting, folder: Path, ori
 
 def _write_once(path: Path, text: str) -> Path:
     if not path.exists():
-        storage.write_atomically(path, text)
+        write_atomically(path, text)
     return path
 
 
@@ -108,7 +109,7 @@ def _retired(body: dict[str, Any], problem: Problem) -> dict[str, Any]:
 def retired_options(path: Path, problem: Problem) -> dict[str, Any] | None:
     """None for a file that names its variant, or that is no finding."""
     try:
-        body = storage.load(path, "finding", VERSION, _KEYS)
+        body = saved_files.load(path, "finding", VERSION, _KEYS)
     except InputError:
         return None
     return None if "variant" in body else _retired(body, problem)
@@ -146,7 +147,7 @@ def _example(problem: Problem) -> Instance:
 
 
 def load(path: Path, problem: Problem) -> Saved:
-    body = storage.load(path, "finding", VERSION, _KEYS)
+    body = saved_files.load(path, "finding", VERSION, _KEYS)
     if body["problem"] != problem.name:
         raise InputError(f"{path}: a finding for {body['problem']!r}, not for {problem.name!r}")
     like = _example(problem)
@@ -198,7 +199,7 @@ def read_instance(path: Path, problem: Problem, setting: Setting) -> Instance:
         return problem.read(path, setting)
     like = _example(problem)
     try:
-        given = json.loads(storage.read_text(path))
+        given = json.loads(read_text(path))
         if centre := read_centre(path, problem):
             return centre
         if isinstance(given, dict) and "format" in given:

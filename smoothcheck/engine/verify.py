@@ -5,12 +5,13 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from smoothcheck.core.claims import PROFILES, Claim, Evidence, Outcome, Trial
+from smoothcheck.core.claims import Claim, Evidence, Outcome
 from smoothcheck.core.errors import Skip, unknown
-from smoothcheck.core.findings import Progress, VerifyResult
 from smoothcheck.core.problem import Problem
+from smoothcheck.core.trial import PROFILES, Trial, evaluate
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.loading import Named
+from smoothcheck.engine.results import Progress, VerifyResult
 from smoothcheck.engine.seeding import seed_globals
 from smoothcheck.engine.variant import Variant
 from smoothcheck.engine.workers.clock import clock
@@ -59,7 +60,7 @@ def _evaluate(
 ) -> Outcome:
     chosen = problems[problem].value
     return clock.timed(
-        _LIMIT * PROFILES[profile], claims_of(chosen, options)[claim].evaluate, chosen.name, profile, seed
+        _LIMIT * PROFILES[profile], evaluate, claims_of(chosen, options)[claim], chosen, profile, seed
     )
 
 

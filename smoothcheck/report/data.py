@@ -5,7 +5,7 @@ import json
 import math
 from typing import Any
 
-from smoothcheck.core.findings import Finding, FuzzResult, VerifyResult
+from smoothcheck.engine.results import Finding, FuzzResult, VerifyResult
 
 
 def _plain(item: Any) -> Any:

@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from smoothcheck.core.findings import GENERAL_CHECKS, Finding, FuzzResult
+from smoothcheck.engine.results import GENERAL_CHECKS, Finding, FuzzResult
 from smoothcheck.report import fuzz_text, page
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.text import Text
 
-from smoothcheck.core.findings import FEWEST_TRIES, GENERAL_CHECKS, Finding, FuzzResult, Ladder
+from smoothcheck.engine.results import FEWEST_TRIES, GENERAL_CHECKS, Finding, FuzzResult, Ladder
 from smoothcheck.report.text import labelled, plural, printable, value
 
 _MOST_CALLS = 3

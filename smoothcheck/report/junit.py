@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.findings import FuzzResult, VerifyResult
 from smoothcheck.core.grades import Verdict
-from smoothcheck.core.measurement import Measurement
-from smoothcheck.core.storage import write_atomically
+from smoothcheck.engine.measure.results import Measurement
+from smoothcheck.engine.results import FuzzResult, VerifyResult
+from smoothcheck.formats.text import write_atomically
 from smoothcheck.report import fuzz_text, measure_words
 from smoothcheck.report.text import printable
 from smoothcheck.report.verify_text import in_words

@@ -4,7 +4,7 @@ import csv
 import io
 from typing import Any
 
-from smoothcheck.core.measurement import Measurement, record
+from smoothcheck.engine.measure.results import Measurement, record
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 

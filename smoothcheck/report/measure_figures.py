@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
 
-from smoothcheck.core.measurement import Cell
 from smoothcheck.core.types import Instance
+from smoothcheck.engine.measure.results import Cell
 from smoothcheck.report import measure_words as words
 from smoothcheck.report.page import MUTED, PALETTE
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from smoothcheck.core.measurement import UNITS, Cell, Measurement
 from smoothcheck.core.problem import Problem
+from smoothcheck.engine.measure.results import UNITS, Cell, Measurement
 from smoothcheck.report import measure_figures as figures
 from smoothcheck.report import measure_words as words
 from smoothcheck.report.page import PALETTE, render, svg

@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from smoothcheck.core.measurement import Cell, Measurement
+from smoothcheck.engine.measure.results import Cell, Measurement
 from smoothcheck.report import measure_words as words
 from smoothcheck.report.text import labelled, plural, printable
 

@@ -1,6 +1,6 @@
 """The wording and number formats that the terminal table and the HTML page of a measurement share."""
 
-from smoothcheck.core.measurement import UNITS, Cell, Comparison, Failure, Fit, Measurement, Plan
+from smoothcheck.engine.measure.results import UNITS, Cell, Comparison, Failure, Fit, Measurement, Plan
 
 _CENTRES = {"both": "both", "target": "its own", "baseline": "the baseline's"}
 

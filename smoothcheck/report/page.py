@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.storage import write_atomically
+from smoothcheck.formats.text import write_atomically
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -12,7 +12,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.storage import write_atomically
+from smoothcheck.formats.text import write_atomically
 from smoothcheck.report.page import PALETTE
 from smoothcheck.report.text import plural, printable
 

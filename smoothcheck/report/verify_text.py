@@ -8,7 +8,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from smoothcheck.core.claims import MEANINGS, Outcome
-from smoothcheck.core.findings import VerifyResult
+from smoothcheck.engine.results import VerifyResult
 from smoothcheck.report.text import plural, printable
 
 _COLOURS = {"holds": "green", "refuted": "cyan", "vacuous": "yellow", "failed": "bold red"}

@@ -12,8 +12,9 @@ import pytest
 
 import smoothcheck
 from smoothcheck import InputError
-from smoothcheck.core import storage
-from smoothcheck.core.findings import Ladder
+from smoothcheck.engine.results import Ladder
+from smoothcheck.formats import saved as saved_files
+from smoothcheck.formats.text import write_atomically
 from smoothcheck.report import fuzz_text
 
 SAMPLE = Path(__file__).parent / "finding-v1.json"
@@ -171,10 +172,8 @@ def test_a_shrunk_instance_must_suit_the_reference(tmp_path):
 
 def test_arrays_are_saved_to_the_bit(tmp_path):
     values = np.array([[-0.0, 5e-324], [0.1 + 0.2, np.nextafter(1, 2)]])
-    storage.write_atomically(
-        tmp_path / "f", storage.dumps("sample", 1, {"values": values, "n": np.arange(2)})
-    )
-    loaded = storage.load(tmp_path / "f", "sample", 1, {})
+    write_atomically(tmp_path / "f", saved_files.dumps("sample", 1, {"values": values, "n": np.arange(2)}))
+    loaded = saved_files.load(tmp_path / "f", "sample", 1, {})
     assert loaded["values"].tobytes() == values.tobytes()
     assert loaded["n"].dtype == np.int64
 
@@ -186,7 +185,7 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(tmp_path, monkeyp
     (tmp_path / "f").write_text("old")
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(InputError, match="No space left"):
-        storage.write_atomically(tmp_path / "f", "new")
+        write_atomically(tmp_path / "f", "new")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("f", "old")]
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import smoothcheck
-from smoothcheck.core import findings
 from smoothcheck.engine.fuzz import hangs, probe, replay
+from smoothcheck.engine.results import TIMEOUT
 from tests.engine.variants import spin
 
 
@@ -23,7 +23,7 @@ def short_default(monkeypatch):
 def test_by_default_a_hang_has_outlasted_ten_seconds(fuzz):
     (finding,) = fuzz("sleeps").findings
     assert (finding.check, finding.grade, finding.size) == ("hang", "fault", 3)
-    assert findings.TIMEOUT == 10
+    assert TIMEOUT == 10
     assert "after 10 s" in finding.message
 
 

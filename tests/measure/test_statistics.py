@@ -6,8 +6,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from smoothcheck.core.growth import fit_growth
-from smoothcheck.core.statistics import mean_interval, median_interval, ratio_interval, summarise, tail_index
+from smoothcheck.engine.measure.growth import fit_growth
+from smoothcheck.engine.measure.statistics import (
+    mean_interval,
+    median_interval,
+    ratio_interval,
+    summarise,
+    tail_index,
+)
 
 TRIALS = 600
 KNOWN = {

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from smoothcheck.core.findings import TIMEOUT, Case, Notable
 from smoothcheck.core.types import Instance, Rng
 from smoothcheck.engine.fuzz.amplify import in_least_units, to_ordinary_range
 from smoothcheck.engine.fuzz.pace import SLOW, Pace
 from smoothcheck.engine.fuzz.subject import Attempt, Kind, Subject
+from smoothcheck.engine.results import TIMEOUT, Case, Notable
 from smoothcheck.engine.workers.clock import clock
 
 _LEAST_SIGMA, _MOST_SIGMA = 1e-12, 0.3
@@ -326,12 +326,12 @@ class Drawn(Batch):
     name = "hypothesis"
 
     def run(self, subject: Subject, rng: Rng) -> None:
-        from smoothcheck.core.claims import Trial
-        from smoothcheck.core.strategies import instances
+        from smoothcheck.core.strategies import instances, search
 
         problem = subject.problem
-        Trial(self.name, seed=int(rng.integers(2**31))).for_all(
+        search(
             instances(problem, subject.setting, self.sizes, 0.0),
             lambda drawn: self.attempt(dict(drawn), problem.size_of(drawn), self.name),
             self.count,
+            int(rng.integers(2**31)),
         )

@@ -4,7 +4,7 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from smoothcheck.core.problem import Family
+from smoothcheck.core.adversary import Family
 
 MAX_SKIPPED = 0.5
 """The share of the smallest instances that may go unjudged, by default."""

@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from smoothcheck.core.findings import Case, Finding, FuzzResult, Progress
-from smoothcheck.core.problem import Family
+from smoothcheck.core.adversary import Family
 from smoothcheck.engine.fuzz.hangs import UNKNOWN, HangTriage
 from smoothcheck.engine.fuzz.pace import SLOW
 from smoothcheck.engine.fuzz.probe import Probe
 from smoothcheck.engine.fuzz.subject import Attempt, Kind
 from smoothcheck.engine.fuzz.triage import Earlier, Triage
+from smoothcheck.engine.results import Case, Finding, FuzzResult, Progress
 
 _HANG = Kind("hang")
 

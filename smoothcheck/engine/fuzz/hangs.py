@@ -11,11 +11,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from smoothcheck.core.findings import TIMEOUT, Case, Finding
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.fuzz.shrink import Shrinker
 from smoothcheck.engine.fuzz.subject import Attempt
 from smoothcheck.engine.fuzz.triage import Earlier, Triage
+from smoothcheck.engine.results import TIMEOUT, Case, Finding
 
 CLIFF = 25
 """The inputs next to a hang take at most the timeout over this. Even n! grows by less in one step."""

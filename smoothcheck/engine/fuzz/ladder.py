@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from smoothcheck.core.findings import Ladder
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
+from smoothcheck.engine.results import Ladder
 
 SIGMAS = (1e-12, 1e-9, 1e-6, 1e-4, 1e-3, 1e-2, 1e-1)
 _SAMPLES = 20

@@ -6,11 +6,11 @@ import time
 from collections.abc import Sequence
 
 from smoothcheck.core.errors import Violation
-from smoothcheck.core.findings import TIMEOUT, Case
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.fuzz.batches import SET_UP_RATIO
 from smoothcheck.engine.fuzz.pace import Pace
 from smoothcheck.engine.fuzz.subject import Attempt, Subject, unpack
+from smoothcheck.engine.results import TIMEOUT, Case
 from smoothcheck.engine.workers.pool import Pool
 from smoothcheck.engine.workers.worker import Died, Worker
 

@@ -2,10 +2,10 @@
 
 import time
 
-from smoothcheck.core.findings import TIMEOUT, FuzzResult
 from smoothcheck.engine.fuzz.hangs import UNKNOWN
 from smoothcheck.engine.fuzz.probe import Probe
 from smoothcheck.engine.fuzz.subject import Subject
+from smoothcheck.engine.results import TIMEOUT, FuzzResult
 from smoothcheck.engine.saved import Saved
 from smoothcheck.engine.workers.pool import Pool
 

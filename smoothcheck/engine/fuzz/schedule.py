@@ -12,10 +12,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from smoothcheck.core.findings import Case
-from smoothcheck.core.problem import Family, Problem
+from smoothcheck.core.adversary import Family
+from smoothcheck.core.problem import Problem
 from smoothcheck.engine.fuzz.batches import Batch, Brood, Drawn, Recipes, StepBrood, Tally, nominal_seconds
 from smoothcheck.engine.fuzz.pace import SLOW, band
+from smoothcheck.engine.results import Case
 
 _HELPERS = {Brood.name: (0.06, 0.2), StepBrood.name: (0.18, 0.1), Drawn.name: (0.05, 0.7)}
 """For each source that is no family: its time as a share of theirs, and the seconds before it joins in."""

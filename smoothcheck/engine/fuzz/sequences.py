@@ -3,10 +3,10 @@
 import dataclasses
 from collections.abc import Callable
 
-from smoothcheck.core.findings import Case
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.fuzz.shrink import Shrinker
+from smoothcheck.engine.results import Case
 
 FailsAfter = Callable[[list[Case]], list[Case] | None]
 """Runs calls in a fresh process, and returns them up to the one that fails in the suspect's way."""

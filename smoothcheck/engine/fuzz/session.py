@@ -11,9 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from smoothcheck.core.adversary import Family
 from smoothcheck.core.errors import Skip
-from smoothcheck.core.findings import Case, Finding, FuzzResult, Notable, Progress
-from smoothcheck.core.problem import Family
 from smoothcheck.engine import seeding
 from smoothcheck.engine.fuzz.batches import Batch, Recipes, Tally
 from smoothcheck.engine.fuzz.coverage import FEWEST_CASES, Coverage
@@ -22,6 +21,7 @@ from smoothcheck.engine.fuzz.pace import SLOW
 from smoothcheck.engine.fuzz.probe import Probe, history
 from smoothcheck.engine.fuzz.schedule import Schedule
 from smoothcheck.engine.fuzz.subject import Subject
+from smoothcheck.engine.results import Case, Finding, FuzzResult, Notable, Progress
 from smoothcheck.engine.variant import answer_of
 from smoothcheck.engine.workers.clock import clock
 from smoothcheck.engine.workers.pool import Pool

@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from smoothcheck.core.adversary import Family
 from smoothcheck.core.answers import as_plain_data
 from smoothcheck.core.errors import InputError, Skip, Violation
-from smoothcheck.core.findings import Case, Finding
 from smoothcheck.core.grades import Miss, Scale
 from smoothcheck.core.options import Setting
-from smoothcheck.core.problem import Family, Problem
+from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance, Rng
 from smoothcheck.engine import grading
 from smoothcheck.engine.giving_up import has_limit_status
 from smoothcheck.engine.loading import Named
+from smoothcheck.engine.results import Case, Finding
 from smoothcheck.engine.variant import Variant
 from smoothcheck.engine.workers.clock import clock
 

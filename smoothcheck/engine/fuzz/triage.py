@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from smoothcheck.core.findings import Case, Finding
-from smoothcheck.core.problem import Family
+from smoothcheck.core.adversary import Family
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.fuzz.amplify import amplify
 from smoothcheck.engine.fuzz.batches import recipe
@@ -17,6 +16,7 @@ from smoothcheck.engine.fuzz.probe import Probe
 from smoothcheck.engine.fuzz.sequences import shortest_sequence
 from smoothcheck.engine.fuzz.shrink import Shrinker
 from smoothcheck.engine.fuzz.subject import Attempt
+from smoothcheck.engine.results import Case, Finding
 
 SHRINK_SECONDS = 5.0
 _SHRINKING, _LADDER = 0.7, 0.15

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smoothcheck.core.measurement import Failure
 from smoothcheck.engine.measure.annealing import enclose
 from smoothcheck.engine.measure.batches import Work, batch
 from smoothcheck.engine.measure.bench import Bench, Source, Spot, Stream
 from smoothcheck.engine.measure.costs import End, Setbacks
+from smoothcheck.engine.measure.results import Failure
 from smoothcheck.engine.measure.sampling import fix_centres, sample
 from smoothcheck.engine.measure.search import Search
 

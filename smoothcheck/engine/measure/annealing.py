@@ -11,12 +11,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smoothcheck.core.measurement import Failure
 from smoothcheck.core.noise import float_keys
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.measure.bench import Spot, Stream
 from smoothcheck.engine.measure.costs import End, Meter, Setbacks
+from smoothcheck.engine.measure.results import Failure
 from smoothcheck.engine.measure.sampling import failure
 
 _ENDLESS, _COSTLESS = {End.CAPPED, End.HUNG, End.CRASHED}, {End.SKIPPED, End.RAISED}

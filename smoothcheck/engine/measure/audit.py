@@ -18,12 +18,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from smoothcheck.core.errors import Skip, Violation
-from smoothcheck.core.measurement import UNITS, Cell
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.measure.batches import Work, batch
 from smoothcheck.engine.measure.bench import Bench, Source, Spot, Stream
 from smoothcheck.engine.measure.costs import End, Meter, Run, calling, in_seconds
 from smoothcheck.engine.measure.gate import name_of
+from smoothcheck.engine.measure.results import UNITS, Cell
 from smoothcheck.engine.measure.sampling import draw
 from smoothcheck.engine.seeding import seed_globals
 from smoothcheck.engine.variant import Variant

@@ -10,9 +10,9 @@ from collections.abc import Callable, Generator, Mapping
 from typing import Any, TypeVar
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.measurement import Plan
 from smoothcheck.engine.measure.bench import Bench
 from smoothcheck.engine.measure.costs import End, Meter, Run
+from smoothcheck.engine.measure.results import Plan
 from smoothcheck.engine.workers.clock import clock
 from smoothcheck.engine.workers.worker import Died, Task
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from smoothcheck.core.measurement import Plan
 from smoothcheck.core.options import Setting
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance, Rng
 from smoothcheck.engine.loading import Named
+from smoothcheck.engine.measure.results import Plan
 from smoothcheck.engine.variant import Variant
 
 

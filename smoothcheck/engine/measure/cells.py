@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smoothcheck.core.measurement import Cell, Comparison, Failure, Plan
-from smoothcheck.core.statistics import ratio_interval, summarise
 from smoothcheck.engine.measure.adversary import Adversary, Entry
 from smoothcheck.engine.measure.batches import Work, batch
 from smoothcheck.engine.measure.bench import Bench, Source, Spot, Stream
 from smoothcheck.engine.measure.costs import End
+from smoothcheck.engine.measure.results import Cell, Comparison, Failure, Plan
 from smoothcheck.engine.measure.sampling import Sample, portray, sample
+from smoothcheck.engine.measure.statistics import ratio_interval, summarise
 
 _BATCH = 64
 _FEWEST_SAMPLES = 10

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from smoothcheck.core.growth import fit_growth
-from smoothcheck.core.measurement import Cell, Fit, Measurement, Plan
 from smoothcheck.engine.measure import gate
 from smoothcheck.engine.measure.bench import Bench
 from smoothcheck.engine.measure.cells import Finished
+from smoothcheck.engine.measure.growth import fit_growth
+from smoothcheck.engine.measure.results import Cell, Fit, Measurement, Plan
 
 Variable = Literal["size", "1/sigma"]
 

@@ -13,11 +13,11 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from smoothcheck.core.errors import InputError, Skip, Violation, unknown
-from smoothcheck.core.measurement import UNITS, Cost
 from smoothcheck.core.types import Instance, Result
 from smoothcheck.engine.loading import Named
 from smoothcheck.engine.measure.bench import Bench
 from smoothcheck.engine.measure.provenance import is_plumbing
+from smoothcheck.engine.measure.results import UNITS, Cost
 from smoothcheck.engine.seeding import seed_globals
 from smoothcheck.engine.variant import Variant
 from smoothcheck.engine.workers.clock import clock

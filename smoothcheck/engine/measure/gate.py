@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smoothcheck.core.growth import exponent_error, fit_growth, relative_errors
-from smoothcheck.core.measurement import UNITS, Cell, Plan
 from smoothcheck.core.types import Floats
 from smoothcheck.engine.measure.bench import Bench
+from smoothcheck.engine.measure.growth import exponent_error, fit_growth, relative_errors
+from smoothcheck.engine.measure.results import UNITS, Cell, Plan
 
 _ROUNDING = 1e-9
 _MOST_DECLINED = 1 / 3

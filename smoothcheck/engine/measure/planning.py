@@ -7,12 +7,12 @@ from typing import Any
 
 from smoothcheck.core.errors import InputError, unknown
 from smoothcheck.core.inputs import as_count, as_number
-from smoothcheck.core.measurement import Cost, Plan
 from smoothcheck.core.options import Setting
 from smoothcheck.core.problem import Problem
 from smoothcheck.engine.loading import Named
 from smoothcheck.engine.measure.bench import Bench, Source
 from smoothcheck.engine.measure.costs import choose_cost
+from smoothcheck.engine.measure.results import Cost, Plan
 from smoothcheck.engine.saved import read_instance
 from smoothcheck.engine.variant import Target, Variant
 

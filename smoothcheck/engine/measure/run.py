@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.findings import Progress
 from smoothcheck.core.inputs import as_number
-from smoothcheck.core.measurement import Cell, Measurement
 from smoothcheck.engine.measure import gate
 from smoothcheck.engine.measure.audit import audit
 from smoothcheck.engine.measure.bench import Bench, Spot
@@ -15,8 +13,10 @@ from smoothcheck.engine.measure.cells import Finished, measure_spot
 from smoothcheck.engine.measure.cluster import Cluster
 from smoothcheck.engine.measure.conclusions import conclude
 from smoothcheck.engine.measure.local import Local
+from smoothcheck.engine.measure.results import Cell, Measurement
 from smoothcheck.engine.measure.store import Store
 from smoothcheck.engine.measure.worst_case import lifted, seeds
+from smoothcheck.engine.results import Progress
 
 
 def check_gate(bench: Bench, max_exponent: float | None) -> None:

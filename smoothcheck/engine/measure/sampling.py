@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from smoothcheck.core.measurement import Failure
 from smoothcheck.core.types import Floats, Instance
 from smoothcheck.engine.measure.bench import Bench, Source, Spot, Stream
 from smoothcheck.engine.measure.costs import End, Meter
+from smoothcheck.engine.measure.results import Failure
 
 _DRAWS_OF_A_FAMILY = 2
 _FIRST_CALL = 4

@@ -8,11 +8,11 @@ import functools
 import math
 from collections.abc import Sequence
 
-from smoothcheck.core.measurement import Failure
 from smoothcheck.engine.measure.annealing import Box, Leg, anneal
 from smoothcheck.engine.measure.batches import Work, batch
 from smoothcheck.engine.measure.bench import Bench, Source, Spot
 from smoothcheck.engine.measure.costs import Setbacks
+from smoothcheck.engine.measure.results import Failure
 
 _STAGES = ((8, 0.12), (3, 0.28), (1, 1.0))
 """How many chains run, and until what share of the budget is spent."""

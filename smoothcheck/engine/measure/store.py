@@ -5,15 +5,16 @@ import re
 from pathlib import Path
 from typing import Any
 
-from smoothcheck.core import storage
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.measurement import Cell, Comparison, Failure, Measurement, record
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.measure.bench import Bench, Spot
 from smoothcheck.engine.measure.cells import Finished
 from smoothcheck.engine.measure.files import VERSION, checksum, read_sealed, write_centre, write_sealed
 from smoothcheck.engine.measure.migration import as_released, released_digests
 from smoothcheck.engine.measure.provenance import digest
+from smoothcheck.engine.measure.results import Cell, Comparison, Failure, Measurement, record
+from smoothcheck.formats import saved as saved_files
+from smoothcheck.formats.text import write_atomically
 
 _RUN, _SUMMARY, _TABLE = "run.json", "measurement.json", "cells.csv"
 _CELLS, _INSTANCES = "cells", "centres"
@@ -72,7 +73,7 @@ class Store:
 
     def _identity(self, code: str) -> dict[str, Any]:
         return {
-            "settings": storage.encode(record(self.bench.plan)),
+            "settings": saved_files.encode(record(self.bench.plan)),
             "instances": checksum([start.centre for start in self.bench.starts]),
             "code": code,
         }
@@ -116,6 +117,6 @@ class Store:
         return str(path)
 
     def conclude(self, measurement: Measurement, table: str) -> None:
-        summary = storage.dumps("measurement", VERSION, measurement.to_json())
-        storage.write_atomically(self._folder / _SUMMARY, summary)
-        storage.write_atomically(self._folder / _TABLE, table)
+        summary = saved_files.dumps("measurement", VERSION, measurement.to_json())
+        write_atomically(self._folder / _SUMMARY, summary)
+        write_atomically(self._folder / _TABLE, table)

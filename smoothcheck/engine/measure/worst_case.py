@@ -7,10 +7,10 @@ costly at any sigma competes for the cell at sigma 0.
 import dataclasses
 from collections.abc import Mapping
 
-from smoothcheck.core.measurement import Cell
-from smoothcheck.core.statistics import Summary
 from smoothcheck.engine.measure.bench import Bench, Source, Spot
 from smoothcheck.engine.measure.cells import Finished
+from smoothcheck.engine.measure.results import Cell
+from smoothcheck.engine.measure.statistics import Summary
 
 _FIGURES = (*(field.name for field in dataclasses.fields(Summary)), "origin", "costs", "worst", "answer")
 

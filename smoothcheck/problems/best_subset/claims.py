@@ -5,8 +5,9 @@ import math
 import numpy as np
 from hypothesis import assume
 
-from smoothcheck.core.claims import FALLBACKS, SLIDES, Claim, Evidence, Trial, require
+from smoothcheck.core.claims import SLIDES, Claim, Evidence, require
 from smoothcheck.core.regression import well_posed
+from smoothcheck.core.trial import FALLBACKS, Trial
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.best_subset import solver, thresholding
 from smoothcheck.problems.best_subset.contract import exact_loss

@@ -6,9 +6,9 @@ import math
 import numpy as np
 
 from smoothcheck.core import designs
+from smoothcheck.core.adversary import Family
 from smoothcheck.core.designs import between
 from smoothcheck.core.noise import in_range
-from smoothcheck.core.problem import Family
 from smoothcheck.core.regression import well_posed
 from smoothcheck.core.types import Floats, Instance, Rng
 

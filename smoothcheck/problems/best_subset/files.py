@@ -11,8 +11,8 @@ from smoothcheck.core.inputs import as_count
 from smoothcheck.core.options import Setting
 from smoothcheck.core.regression import residual_error
 from smoothcheck.core.regression_files import CentredTable, read_instance
-from smoothcheck.core.tables import Dataset
 from smoothcheck.core.types import Instance
+from smoothcheck.formats.tables import Dataset
 from smoothcheck.problems.best_subset.contract import with_fixed_s
 from smoothcheck.problems.best_subset.inputs import POWERS
 from smoothcheck.problems.best_subset.solver import as_seconds, search

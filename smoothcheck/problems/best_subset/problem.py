@@ -5,8 +5,8 @@ import importlib
 from smoothcheck.core import regression
 from smoothcheck.core.options import Option, Setting
 from smoothcheck.core.problem import Problem
-from smoothcheck.core.tables import TARGET_OPTIONS
 from smoothcheck.core.types import Instance, Result
+from smoothcheck.formats.tables import TARGET_OPTIONS
 from smoothcheck.problems.best_subset import contract, files
 from smoothcheck.problems.best_subset.families import FAMILIES, supports
 from smoothcheck.problems.best_subset.inputs import POWERS

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from smoothcheck.core.claims import FALLBACKS, SLIDES, Claim, Evidence, Trial, few_fallbacks, require
+from smoothcheck.core.claims import SLIDES, Claim, Evidence, require
+from smoothcheck.core.trial import FALLBACKS, Trial, few_fallbacks
 from smoothcheck.core.types import Instance, Ints, Result, Rng
 from smoothcheck.problems.ilp import families
 from smoothcheck.problems.ilp.problem import PROBLEM

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from smoothcheck.core.adversary import Family
 from smoothcheck.core.designs import between
 from smoothcheck.core.noise import in_range
-from smoothcheck.core.problem import Family
 from smoothcheck.core.types import Floats, Instance, Ints, Rng
 
 

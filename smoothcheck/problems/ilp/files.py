@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from smoothcheck.core import mps
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Instance, Ints
+from smoothcheck.formats import mps
 from smoothcheck.problems.ilp.bounds import Box, Row
 from smoothcheck.problems.ilp.program import require_size
 from smoothcheck.problems.ilp.search import repair

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from smoothcheck.core import exact
-from smoothcheck.core.claims import FALLBACKS, Claim, Evidence, Trial, require
+from smoothcheck.core.claims import Claim, Evidence, require
+from smoothcheck.core.trial import FALLBACKS, Trial
 from smoothcheck.core.types import Floats, Instance
 from smoothcheck.problems.knapsack.items import METHODS
 from smoothcheck.problems.knapsack.problem import PROBLEM, pareto_bound

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from smoothcheck.core.adversary import Family
 from smoothcheck.core.noise import SMALLEST
-from smoothcheck.core.problem import Family
 from smoothcheck.core.types import Floats, Instance, Rng
 
 _EXPONENTIAL = range(1, 23)

@@ -14,11 +14,11 @@ from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_count
 from smoothcheck.core.noise import LARGEST
 from smoothcheck.core.options import Setting
-from smoothcheck.core.tables import TABLE_OPTIONS
-from smoothcheck.core.tables.numerals import is_missing, is_number, parse_all
-from smoothcheck.core.tables.records import Record, Source
-from smoothcheck.core.tables.table import Column, Table
 from smoothcheck.core.types import Instance
+from smoothcheck.formats.tables import TABLE_OPTIONS
+from smoothcheck.formats.tables.numerals import is_missing, is_number, parse_all
+from smoothcheck.formats.tables.records import Record, Source
+from smoothcheck.formats.tables.table import Column, Table
 from smoothcheck.problems.knapsack.moves import repair
 from smoothcheck.problems.knapsack.solver import solve
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from smoothcheck.core.claims import SLIDES, Claim, Evidence, Trial, few_fallbacks, require
+from smoothcheck.core.claims import SLIDES, Claim, Evidence, require
 from smoothcheck.core.regression import magnitudes
+from smoothcheck.core.trial import Trial, few_fallbacks
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.lasso import solver
 from smoothcheck.problems.lasso.contract import exact_objective

@@ -3,8 +3,8 @@
 import numpy as np
 
 from smoothcheck.core import designs
+from smoothcheck.core.adversary import Family
 from smoothcheck.core.noise import LARGEST, SMALLEST
-from smoothcheck.core.problem import Family
 from smoothcheck.core.types import Floats, Instance, Rng
 
 

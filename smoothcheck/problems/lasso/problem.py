@@ -6,8 +6,8 @@ import importlib
 from smoothcheck.core import regression
 from smoothcheck.core.options import Option, Setting
 from smoothcheck.core.problem import Problem
-from smoothcheck.core.tables import TARGET_OPTIONS
 from smoothcheck.core.types import Instance, Result
+from smoothcheck.formats.tables import TARGET_OPTIONS
 from smoothcheck.problems.lasso import contract, files
 from smoothcheck.problems.lasso.families import FAMILIES
 from smoothcheck.problems.lasso.solver import METHODS, TOL, solve

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from smoothcheck.core.claims import LECTURE, Claim, Evidence, Trial, require
+from smoothcheck.core.claims import LECTURE, Claim, Evidence, require
 from smoothcheck.core.exact import fractions
+from smoothcheck.core.trial import Trial
 from smoothcheck.core.types import Floats, Instance
 from smoothcheck.problems import perceptron
 from smoothcheck.problems.lp import constructions, fast_paths, halfspace

@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from smoothcheck.core.adversary import Build, Family
 from smoothcheck.core.noise import in_range, nudge
-from smoothcheck.core.problem import Build, Family
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.lp import constructions
 

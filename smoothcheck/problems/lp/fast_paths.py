@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from smoothcheck.core.claims import Evidence, Trial, few_fallbacks
+from smoothcheck.core.claims import Evidence
+from smoothcheck.core.trial import Trial, few_fallbacks
 from smoothcheck.core.types import Floats, Rng
 from smoothcheck.problems.lp.problem import PROBLEM
 from smoothcheck.problems.lp.solution import RULES

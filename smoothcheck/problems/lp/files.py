@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from smoothcheck.core import mps
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.noise import LARGEST, in_range
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Floats, Instance, Ints
+from smoothcheck.formats import mps
 from smoothcheck.problems.lp.certificates import flaw
 from smoothcheck.problems.lp.solution import MAX_COLUMNS
 from smoothcheck.problems.lp.solver import solve

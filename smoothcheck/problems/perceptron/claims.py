@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smoothcheck.core import exact
-from smoothcheck.core.claims import FALLBACKS, LECTURE, Claim, Evidence, Trial, require
+from smoothcheck.core.claims import LECTURE, Claim, Evidence, require
+from smoothcheck.core.trial import FALLBACKS, Trial
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.perceptron import bounds
 from smoothcheck.problems.perceptron.call import RULES, Run

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from smoothcheck.core.adversary import Family
 from smoothcheck.core.noise import in_range
-from smoothcheck.core.problem import Family
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.perceptron.margins import FLOOR, lengths, signed_rows, unit
 

@@ -8,8 +8,8 @@ import numpy as np
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.noise import in_range
 from smoothcheck.core.options import Setting
-from smoothcheck.core.tables import Dataset, read_classification
 from smoothcheck.core.types import Instance
+from smoothcheck.formats.tables import Dataset, read_classification
 from smoothcheck.problems.perceptron.call import LARGEST_ENTRY
 from smoothcheck.problems.perceptron.certificate import MAX_SUPPORT, Overlap, settle
 from smoothcheck.problems.perceptron.jitted import solve

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from smoothcheck.core.options import Option, Setting
 from smoothcheck.core.problem import Problem
-from smoothcheck.core.tables import LABEL_OPTIONS
 from smoothcheck.core.types import Instance, Result
+from smoothcheck.formats.tables import LABEL_OPTIONS
 from smoothcheck.problems.perceptron import moves
 from smoothcheck.problems.perceptron.bounds import mean_updates
 from smoothcheck.problems.perceptron.call import RULES

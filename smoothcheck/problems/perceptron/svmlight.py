@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.tables import TARGET_OPTIONS, Dataset
-from smoothcheck.core.tables.options import Options
-from smoothcheck.core.tables.records import MAX_CELLS, read_limited
-from smoothcheck.core.tables.table import Column, Table
+from smoothcheck.formats.tables import TARGET_OPTIONS, Dataset
+from smoothcheck.formats.tables.options import Options
+from smoothcheck.formats.tables.records import MAX_CELLS, read_limited
+from smoothcheck.formats.tables.table import Column, Table
 
 _SUFFIXES = {".svm", ".svmlight", ".libsvm"}
 _FIRST_PAIR = re.compile(r"^[ \t]*[-+.\w]+[ \t]+(qid|\d+):[-+.\deE]+(\s|$)", re.MULTILINE)

@@ -7,8 +7,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from smoothcheck.core.claims import FALLBACKS, SLIDES, Claim, Evidence, Trial, require
+from smoothcheck.core.claims import SLIDES, Claim, Evidence, require
 from smoothcheck.core.designs import between
+from smoothcheck.core.trial import FALLBACKS, Trial
 from smoothcheck.core.types import Instance, Rng
 from smoothcheck.problems import best_subset, ilp, lasso
 from smoothcheck.problems.smooth_round import (

@@ -6,8 +6,9 @@ from fractions import Fraction
 import numpy as np
 from hypothesis import strategies as st
 
-from smoothcheck.core.claims import Evidence, Trial, require
+from smoothcheck.core.claims import Evidence, require
 from smoothcheck.core.designs import between
+from smoothcheck.core.trial import Trial
 from smoothcheck.core.types import Floats, Rng
 from smoothcheck.problems.smooth_round import adaptive, pipeline, smoothing
 from smoothcheck.problems.smooth_round.families import planted

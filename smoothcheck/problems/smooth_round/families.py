@@ -6,9 +6,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from smoothcheck.core.adversary import Build, Family
 from smoothcheck.core.designs import DESIGNS, Design, between
 from smoothcheck.core.noise import in_range
-from smoothcheck.core.problem import Build, Family
 from smoothcheck.core.regression import magnitudes, well_posed
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.smooth_round.promises import fitted

@@ -12,8 +12,8 @@ from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_count, as_number
 from smoothcheck.core.options import Option, Setting
 from smoothcheck.core.regression_files import CentredTable, read_instance
-from smoothcheck.core.tables import TARGET_OPTIONS
 from smoothcheck.core.types import Instance
+from smoothcheck.formats.tables import TARGET_OPTIONS
 from smoothcheck.problems.smooth_round import promises
 from smoothcheck.problems.smooth_round.pipeline import solve
 from smoothcheck.problems.smooth_round.program import Solution

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from smoothcheck.core import exact, mps, regression
+from smoothcheck.core import exact, regression
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_count, as_floats, as_ints, same_length
 from smoothcheck.core.types import Floats, Ints, Result, Status
+from smoothcheck.formats import mps
 
 MAX_ROWS, MAX_COLUMNS, MAX_ENTRIES = 100_000, 2_000, 5_000_000
 MAX_K = 30

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from smoothcheck.core.problem import Family
+from smoothcheck.core.adversary import Family
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.two_opt import gadgets
 from smoothcheck.problems.two_opt.jitted import descend

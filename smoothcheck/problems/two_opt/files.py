@@ -8,8 +8,8 @@ import numpy as np
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.options import Setting
-from smoothcheck.core.tables import read_points
 from smoothcheck.core.types import Floats, Instance, Ints
+from smoothcheck.formats.tables import read_points
 from smoothcheck.problems.two_opt import tsplib
 from smoothcheck.problems.two_opt.interface import check_rule
 from smoothcheck.problems.two_opt.jitted import descend

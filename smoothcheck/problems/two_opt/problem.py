@@ -10,8 +10,8 @@ import numpy as np
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.options import Option, Setting
 from smoothcheck.core.problem import Problem
-from smoothcheck.core.tables import TABLE_OPTIONS
 from smoothcheck.core.types import Floats, Instance, Result
+from smoothcheck.formats.tables import TABLE_OPTIONS
 from smoothcheck.problems.two_opt import contract, gadgets, square
 from smoothcheck.problems.two_opt.families import FAMILIES
 from smoothcheck.problems.two_opt.interface import METRICS, MOST_POINTS

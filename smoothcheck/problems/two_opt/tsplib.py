@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from smoothcheck.core.errors import InputError, unknown
-from smoothcheck.core.storage import read_text
 from smoothcheck.core.types import Floats, Ints
+from smoothcheck.formats.text import read_text
 from smoothcheck.problems.two_opt import metrics
 from smoothcheck.problems.two_opt.interface import MOST_POINTS
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from smoothcheck.core import mps
 from smoothcheck.core.errors import InputError
+from smoothcheck.formats import mps
 from smoothcheck.problems import ilp
 from smoothcheck.problems.ilp import PROBLEM
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.tables import read_regression
+from smoothcheck.formats.tables import read_regression
 from smoothcheck.problems import best_subset
 from smoothcheck.problems.smooth_round import PROBLEM
 from tests.support import DATA, needs_data

@@ -6,8 +6,8 @@ import math
 import numpy as np
 import pytest
 
-from smoothcheck.core import mps
 from smoothcheck.core.errors import InputError
+from smoothcheck.formats import mps
 from smoothcheck.problems.smooth_round import certify, enumerate_grid, jitted, make_program, reference, solve
 from smoothcheck.problems.smooth_round.families import planted
 from smoothcheck.problems.smooth_round.reference import scored_points

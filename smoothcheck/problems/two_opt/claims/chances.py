@@ -6,7 +6,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from smoothcheck.core.claims import Evidence, Trial, require
+from smoothcheck.core.claims import Evidence, require
+from smoothcheck.core.trial import Trial
 from smoothcheck.core.types import Floats
 from smoothcheck.problems.two_opt import square
 from smoothcheck.problems.two_opt.claims.gains import kernel_improves, snap

@@ -8,7 +8,8 @@ from fractions import Fraction
 import numpy as np
 from hypothesis import strategies as st
 
-from smoothcheck.core.claims import Evidence, Trial, require
+from smoothcheck.core.claims import Evidence, require
+from smoothcheck.core.trial import Trial
 from smoothcheck.core.types import Floats, Instance
 from smoothcheck.problems.two_opt import exact, gadgets, metrics
 from smoothcheck.problems.two_opt.problem import PROBLEM

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from smoothcheck.core.claims import Evidence, Trial, few_fallbacks, require
+from smoothcheck.core.claims import Evidence, require
+from smoothcheck.core.trial import Trial, few_fallbacks
 from smoothcheck.core.types import Instance, Ints
 from smoothcheck.problems.two_opt import gadgets, jitted, metrics, square
 from smoothcheck.problems.two_opt.claims.chances import swaps_of

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.storage import read_text
 from smoothcheck.core.types import Floats
+from smoothcheck.formats.text import read_text
 
 MAX_ENTRIES = 50_000_000
 """The most rows times columns that a file may have: the matrix is held dense."""

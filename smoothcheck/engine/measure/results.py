@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from smoothcheck.core.grades import Verdict
-from smoothcheck.core.growth import Growth
-from smoothcheck.core.statistics import Summary
 from smoothcheck.core.types import Floats, Instance
+from smoothcheck.engine.measure.growth import Growth
+from smoothcheck.engine.measure.statistics import Summary
 
 Cost = Literal["steps", "lines", "time"]
 UNITS: dict[Cost, str] = {"steps": "steps", "lines": "executed lines", "time": "CPU seconds"}

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from smoothcheck.core.errors import InputError, unknown
-from smoothcheck.core.tables.numerals import is_missing, is_number, parse_all, readings
-from smoothcheck.core.tables.options import Options
 from smoothcheck.core.types import Floats
+from smoothcheck.formats.tables.numerals import is_missing, is_number, parse_all, readings
+from smoothcheck.formats.tables.options import Options
 
 LabelKey = tuple[float, str]
 

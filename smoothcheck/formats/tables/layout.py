@@ -11,10 +11,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.tables.numerals import is_missing, is_number
-from smoothcheck.core.tables.options import Options
-from smoothcheck.core.tables.records import SAMPLE, Record, Source
-from smoothcheck.core.tables.table import Column, Table
+from smoothcheck.formats.tables.numerals import is_missing, is_number
+from smoothcheck.formats.tables.options import Options
+from smoothcheck.formats.tables.records import SAMPLE, Record, Source
+from smoothcheck.formats.tables.table import Column, Table
 
 _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 _DATA_OR_NAMES = "may be data or the columns' names; pass --set header=false or --set header=true"

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from smoothcheck.core.statistics import UPPER, student
 from smoothcheck.core.types import Floats
+from smoothcheck.engine.measure.statistics import UPPER, student
 
 Shape = Literal["polynomial", "exponential", "can't tell"]
 

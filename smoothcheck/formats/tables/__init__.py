@@ -7,13 +7,13 @@ Each reader takes `(path, setting.options)`. A problem merges the matching optio
     read_classification  LABEL_OPTIONS
 """
 
-from smoothcheck.core.tables.datasets import (
+from smoothcheck.formats.tables.datasets import (
     Dataset,
     read_classification,
     read_points,
     read_regression,
 )
-from smoothcheck.core.tables.options import LABEL_OPTIONS, TABLE_OPTIONS, TARGET_OPTIONS
+from smoothcheck.formats.tables.options import LABEL_OPTIONS, TABLE_OPTIONS, TARGET_OPTIONS
 
 __all__ = [
     "LABEL_OPTIONS",

@@ -1,43 +1,14 @@
-"""Saved files: versioned JSON, exact to the bit, data only, and written whole or not at all."""
+"""Saved files: versioned JSON, exact to the bit, and holding data only."""
 
 import json
 import math
-import os
-import secrets
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from smoothcheck.core.errors import InputError
-
-
-def read_text(path: Path) -> str:
-    """A user's UTF-8 file, with or without a byte order mark."""
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
-
-
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """After a kill or a full disk, `path` holds what it held before or all of `content`."""
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("xb") as file:
-                file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+from smoothcheck.formats.text import read_text
 
 
 def encode(value: Any) -> Any:

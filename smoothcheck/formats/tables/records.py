@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.storage import read_text
-from smoothcheck.core.tables.numerals import is_number
-from smoothcheck.core.tables.options import SEPARATORS, Options
+from smoothcheck.formats.tables.numerals import is_number
+from smoothcheck.formats.tables.options import SEPARATORS, Options
+from smoothcheck.formats.text import read_text
 
 MAX_BYTES = 2**28
 MAX_CELLS = 20_000_000

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.core.tables.layout import read_table
-from smoothcheck.core.tables.numerals import is_missing, is_number
-from smoothcheck.core.tables.options import Options
-from smoothcheck.core.tables.table import Column, Table, fold
 from smoothcheck.core.types import Floats
+from smoothcheck.formats.tables.layout import read_table
+from smoothcheck.formats.tables.numerals import is_missing, is_number
+from smoothcheck.formats.tables.options import Options
+from smoothcheck.formats.tables.table import Column, Table, fold
 
 _UNNAMED = re.compile(r"|unnamed: \d+(\.\d+)?|\.\.\.1")
 """No name, or what pandas and readr make of none when a file is read and saved again."""
