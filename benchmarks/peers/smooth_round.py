@@ -5,7 +5,7 @@ from functools import partial
 
 from benchmarks.peers.harness import GAVE_UP, Race
 from smoothcheck.problems import smooth_round
-from smoothcheck.problems.smooth_round.families import planted
+from smoothcheck.problems.regression.families import planted
 
 SIZES = [(16, 4, 16), (24, 6, 24), (24, 6, 18), (32, 8, 32)]
 """D, S and M."""

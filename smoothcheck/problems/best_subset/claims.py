@@ -6,14 +6,15 @@ import numpy as np
 from hypothesis import assume
 
 from smoothcheck.core.claims import SLIDES, Claim, Evidence, require
-from smoothcheck.core.regression import well_posed
 from smoothcheck.core.trial import FALLBACKS, Trial
-from smoothcheck.core.types import Floats, Instance, Rng
+from smoothcheck.core.types import Instance
 from smoothcheck.problems.best_subset import solver, thresholding
 from smoothcheck.problems.best_subset.contract import exact_loss
 from smoothcheck.problems.best_subset.inputs import POWERS
 from smoothcheck.problems.best_subset.problem import PROBLEM
 from smoothcheck.problems.best_subset.reference import reference
+from smoothcheck.problems.regression.conditioning import well_posed
+from smoothcheck.problems.regression.families import planted
 
 _AGREEMENT = 1e-6
 """A share of the loss at h = 0. Rounding coefficients of 1e8 to floats can cost a tenth of this."""
@@ -25,18 +26,11 @@ def _unit(instance: Instance) -> float:
     return float((np.abs(instance["y"]) ** POWERS[instance["loss"]]).sum()) or 1.0
 
 
-def _planted(rng: Rng, rows: int, columns: int, s: int, sigma: float) -> tuple[Floats, Floats, Floats]:
-    """Gaussian X, y under noise of sigma, and the true coefficients, of which s are +-1."""
-    X, truth = rng.standard_normal((rows, columns)), np.zeros(columns)
-    truth[rng.permutation(columns)[:s]] = np.sign(rng.standard_normal(s))
-    return X, X @ truth + sigma * rng.standard_normal(rows), truth
-
-
 def _misses(trial: Trial, rows: int, columns: int, s: int, sigma: float, samples: int) -> int:
     """How often thresholding misses a support of coefficients +-1."""
     misses = 0
     for _ in range(samples):
-        X, y, truth = _planted(trial.rng, rows, columns, s, sigma)
+        X, y, truth = planted(trial.rng, rows, columns, s, sigma)
         h = thresholding.thresholded_least_squares(X, y, s)
         misses += bool(((h != 0) != (truth != 0)).any())
     return misses
@@ -95,7 +89,7 @@ def _interrupted_search_brackets(trial: Trial) -> Evidence:
 
     trial.for_all(PROBLEM.instances(size=(4, 13)), brackets, quick=50)
     trial.for_all(PROBLEM.instances(size=(8, 14), family=("pure-noise", "wide")), brackets, quick=50)
-    X, y, _ = _planted(trial.rng, 12, 6, 2, 0.0)
+    X, y, _ = planted(trial.rng, 12, 6, 2, 0.0)
     for loss in POWERS:
         require(
             solver.search(X, y, 2, loss).answer.any(), "the full search, which the rest rely on, fits nothing"
@@ -108,7 +102,7 @@ def _bounds_prune(trial: Trial) -> Evidence:
     columns, s, samples, nodes = 16, 4, trial.count(30), []
     most = math.comb(columns, s) // 10
     for loss in POWERS:
-        drawn = (_planted(trial.rng, 3 * columns, columns, s, 0.25) for _ in range(samples))
+        drawn = (planted(trial.rng, 3 * columns, columns, s, 0.25) for _ in range(samples))
         runs = [solver.search(X, y, s, loss) for X, y, _ in drawn]
         slow = sum(run.steps > most or len(run.support) < s for run in runs)
         trial.at_most(slow, samples, FALLBACKS, f"in {loss}, no fit to {s} columns within {most} nodes")

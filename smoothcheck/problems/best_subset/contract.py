@@ -7,16 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from smoothcheck.core import answers, regression
+from smoothcheck.core import answers
 from smoothcheck.core.errors import InputError, Skip, Violation
 from smoothcheck.core.grades import WORST_CONDITION
 from smoothcheck.core.inputs import as_count
 from smoothcheck.core.options import Setting
-from smoothcheck.core.regression_tolerance import Loss, judge_exactly, tolerance_about
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.best_subset.families import supports
 from smoothcheck.problems.best_subset.inputs import POWERS
 from smoothcheck.problems.best_subset.solver import search
+from smoothcheck.problems.regression import moves as regression_moves
+from smoothcheck.problems.regression.conditioning import condition, well_posed
+from smoothcheck.problems.regression.contract import Loss, judge_exactly, tolerance_about
+from smoothcheck.problems.regression.rational import exact_residuals
 
 _EFFORT = 10**8
 _LARGEST_L1 = 20_000
@@ -28,15 +31,15 @@ _L1_COST = 100
 
 
 def exact_loss(instance: Instance, h: Floats) -> Fraction:
-    residuals, unit = regression.exact_residuals(instance["X"], instance["y"], h)
+    residuals, unit = exact_residuals(instance["X"], instance["y"], h)
     power = POWERS[instance["loss"]]
     return int((np.abs(residuals) ** power).sum()) * unit**power
 
 
 def _hidden_conditioning(X: Floats, subsets: list[Floats]) -> str:
     """Why a miss is only a limit, if some chosen columns are ill-conditioned and the whole is not."""
-    worst = max(map(regression.condition, subsets))
-    if worst <= max(WORST_CONDITION, 2 * regression.condition(X)):
+    worst = max(map(condition, subsets))
+    if worst <= max(WORST_CONDITION, 2 * condition(X)):
         return ""
     return f"needs a subset with a condition number of {worst:.0e}"
 
@@ -62,7 +65,7 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
         return max(excess, 0.0) / tolerance.allowed if tolerance.allowed else 0.0
     # In a wide design a few columns can break the promise about conditioning, unseen in the whole.
     subsets = [X[:, fit != 0] for fit in (h, best.answer)]
-    if X.shape[1] > len(X) and not all(map(regression.well_posed, subsets)):
+    if X.shape[1] > len(X) and not all(map(well_posed, subsets)):
         raise Skip("a chosen subset is conditioned past 1e8")
     exactly = functools.partial(exact_loss, instance)
     closeness = judge_exactly(exactly, h, best.answer, tolerance, _hidden_conditioning(X, subsets))
@@ -88,7 +91,7 @@ def dress(instance: Instance, setting: Setting, rng: Rng) -> Instance:
 
 def repair(instance: Instance) -> Instance | None:
     s = instance["fixed_s" if "fixed_s" in instance else "s"]
-    return regression.repair(instance | {"s": s}) if s >= 0 else None
+    return regression_moves.repair(instance | {"s": s}) if s >= 0 else None
 
 
 def simplify(instance: Instance) -> Iterator[Instance]:

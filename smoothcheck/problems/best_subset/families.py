@@ -5,12 +5,11 @@ import math
 
 import numpy as np
 
-from smoothcheck.core import designs
 from smoothcheck.core.adversary import Family
-from smoothcheck.core.designs import between
 from smoothcheck.core.noise import in_range
-from smoothcheck.core.regression import well_posed
 from smoothcheck.core.types import Floats, Instance, Rng
+from smoothcheck.problems.regression.conditioning import well_posed
+from smoothcheck.problems.regression.families import between, design_families, duplicate, gaussian
 
 _MOST_SUPPORTS = 20_000
 
@@ -91,12 +90,12 @@ def _few_of_many(rng: Rng, size: int) -> Instance:
 
 
 def _extreme_s(rng: Rng, size: int) -> Instance:
-    X, y = (designs.gaussian if rng.random() < 0.5 else designs.duplicate)(rng, size)
+    X, y = (gaussian if rng.random() < 0.5 else duplicate)(rng, size)
     return _instance(X, y, (0, size, size + 1)[between(rng, 0, 2)])
 
 
 FAMILIES = [
-    *designs.families(_with_s),
+    *design_families(_with_s),
     Family("planted", _planted, "A quarter of the columns with coefficients +-1, under noise of 0.25."),
     Family("pure-noise", _pure_noise, "No signal and few rows: many local optima, and weak bounds."),
     Family(

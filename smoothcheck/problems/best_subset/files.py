@@ -9,13 +9,13 @@ from smoothcheck.core.claims import require
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_count
 from smoothcheck.core.options import Setting
-from smoothcheck.core.regression import residual_error
-from smoothcheck.core.regression_files import CentredTable, read_instance
-from smoothcheck.core.types import Instance
+from smoothcheck.core.types import Floats, Instance
 from smoothcheck.formats.tables import Dataset
 from smoothcheck.problems.best_subset.contract import with_fixed_s
 from smoothcheck.problems.best_subset.inputs import POWERS
 from smoothcheck.problems.best_subset.solver import as_seconds, search
+from smoothcheck.problems.regression.files import CentredTable, read_instance
+from smoothcheck.problems.regression.types import EPSILON
 
 
 def _choices(path: Path, setting: Setting, columns: int) -> tuple[int, str]:
@@ -24,12 +24,17 @@ def _choices(path: Path, setting: Setting, columns: int) -> tuple[int, str]:
     return as_count("s", setting.options["s"]), setting.options["loss"] or "l2"
 
 
+def _residual_error(X: Floats, y: Floats, h: Floats) -> Floats:
+    """A bound on the rounding error in each entry of `y - X @ h`."""
+    return (len(h) + len(y) + 2) * EPSILON * (np.abs(X) @ np.abs(h) + np.abs(y))
+
+
 def _confirm(data: Dataset, report: dict[str, Any], s: int, power: int) -> None:
     """Works the loss out again from the file's own numbers and the answer as printed."""
     X = np.column_stack([data.X, np.ones(len(data.y))])
     h = np.append(report["answer"], report["intercept"])
     norm = np.linalg.norm(data.y - X @ h, power)
-    error = np.linalg.norm(residual_error(X, data.y, h), power) + 1e-9 * norm
+    error = np.linalg.norm(_residual_error(X, data.y, h), power) + 1e-9 * norm
     require(np.count_nonzero(h[:-1]) <= s, f"the answer has more than {s} columns")
     require(
         abs(norm - report["objective"] ** (1 / power)) <= 4 * error, "the answer misses its own objective"

@@ -7,8 +7,8 @@ import numpy as np
 
 from smoothcheck.core.errors import unknown
 from smoothcheck.core.inputs import as_count
-from smoothcheck.core.regression import as_data
 from smoothcheck.core.types import Floats, Ints, Result
+from smoothcheck.problems.regression.types import as_data
 
 POWERS = {"l2": 2, "l1": 1}
 """Each loss is the sum of the residuals' magnitudes to this power."""

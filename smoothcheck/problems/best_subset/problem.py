@@ -2,7 +2,6 @@
 
 import importlib
 
-from smoothcheck.core import regression
 from smoothcheck.core.options import Option, Setting
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance, Result
@@ -11,6 +10,10 @@ from smoothcheck.problems.best_subset import contract, files
 from smoothcheck.problems.best_subset.families import FAMILIES, supports
 from smoothcheck.problems.best_subset.inputs import POWERS
 from smoothcheck.problems.best_subset.solver import TIME_LIMIT, search
+from smoothcheck.problems.regression import moves as regression_moves
+from smoothcheck.problems.regression.contract import scales
+from smoothcheck.problems.regression.plot import draw
+from smoothcheck.problems.regression.types import AXES, INPUTS
 
 _EFFORT = 10**9
 """Where a measured run is cut off: counted, so that the result doesn't depend on the machine."""
@@ -54,7 +57,7 @@ PROBLEM = Problem(
     name="best-subset",
     summary="Choose at most s columns with the least squared or absolute loss, with no intercept.",
     inputs={
-        **regression.INPUTS,
+        **INPUTS,
         "s": "the most non-zeros; it may be 0, or more than the number of columns",
         "loss": '"l2" (squared) or "l1" (absolute); a variant that doesn\'t take it meets only "l2"',
     },
@@ -73,22 +76,22 @@ PROBLEM = Problem(
     tol=1e-6,
     families=FAMILIES,
     check=contract.check,
-    perturb=regression.NOISE,
+    perturb=regression_moves.NOISE,
     claims=lambda: importlib.import_module("smoothcheck.problems.best_subset.claims").CLAIMS,
     unit="columns",
-    axes=regression.AXES,
+    axes=AXES,
     sizes=(1, 270),
     dress=contract.dress,
     repair=contract.repair,
     simplify=contract.simplify,
-    mutate=regression.mutate,
+    mutate=regression_moves.mutate,
     hardness=contract.hardness,
-    scales=regression.scales,
+    scales=scales,
     passes_agree=True,
     solvers={"branch-and-bound": _branch_and_bound},
     bound=_most_nodes,
     showcase={"size": (8, 12, 16, 20), "sigma": (0, 0.1, 0.3, 1), "family": "planted", "samples": 40},
     solve_file=files.solve_file,
     read=files.read,
-    draw=regression.draw,
+    draw=draw,
 )

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from smoothcheck.core.rational import rationals, solve_exactly
 from smoothcheck.problems.best_subset.inputs import POWERS, SubsetResult, checked
+from smoothcheck.problems.regression.rational import rationals, solve_exactly
 
 
 def _least_squares(X: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:

@@ -8,10 +8,10 @@ import numpy as np
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_number
-from smoothcheck.core.regression import in_units, rescale
 from smoothcheck.core.types import Floats
 from smoothcheck.problems.best_subset.inputs import POWERS, SubsetResult, checked
 from smoothcheck.problems.best_subset.jitted import deviations, squares
+from smoothcheck.problems.regression.scaling import in_units, rescale
 
 TIME_LIMIT = 60.0
 MOST_CELLS = 2**28

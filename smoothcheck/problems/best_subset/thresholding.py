@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from smoothcheck.core.inputs import as_count, as_number
-from smoothcheck.core.regression import as_data, in_units, rescale
 from smoothcheck.core.types import Floats
+from smoothcheck.problems.regression.scaling import in_units, rescale
+from smoothcheck.problems.regression.sparsity import keep_largest
+from smoothcheck.problems.regression.types import as_data
 
 
 def thresholded_least_squares(X: Any, y: Any, s: int) -> Floats:
@@ -17,8 +19,7 @@ def thresholded_least_squares(X: Any, y: Any, s: int) -> Floats:
     """
     vectors, scales = rescale(*as_data(X, y))
     h = in_units(np.linalg.lstsq(vectors[:-1].T, vectors[-1])[0], scales)
-    h[np.argsort(-np.abs(h), kind="stable")[as_count("s", s) :]] = 0.0
-    return h
+    return keep_largest(h, as_count("s", s))
 
 
 def thresholding_failure_bound(rows: int, columns: int, beta: float, sigma: float) -> float:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from smoothcheck.core.adversary import Family
-from smoothcheck.core.designs import between
 from smoothcheck.core.noise import in_range
 from smoothcheck.core.types import Floats, Instance, Ints, Rng
+from smoothcheck.problems.regression.families import between
 
 
 def _between(rng: Rng, low: int, high: int | Ints, shape: int | tuple[int, int]) -> Ints:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from smoothcheck.core.claims import SLIDES, Claim, Evidence, require
-from smoothcheck.core.regression import magnitudes
 from smoothcheck.core.trial import Trial, few_fallbacks
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.lasso import solver
 from smoothcheck.problems.lasso.contract import exact_objective
 from smoothcheck.problems.lasso.problem import PROBLEM
 from smoothcheck.problems.lasso.reference import reference
+from smoothcheck.problems.regression.scaling import magnitudes
 
 _STATIONARY = 1e-10
 _ROUNDING = 1e-12

@@ -8,20 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from smoothcheck.core import answers, exact, regression
+from smoothcheck.core import answers, exact
 from smoothcheck.core.errors import InputError, Skip
 from smoothcheck.core.grades import SMALLEST, WORST_CONDITION, Scale, entry_scales
 from smoothcheck.core.options import Setting
-from smoothcheck.core.regression_tolerance import Loss, Tolerance, judge_exactly, tolerance_about
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.lasso import jitted
-from smoothcheck.problems.lasso.families import lam_in_range, thresholds
+from smoothcheck.problems.lasso.families import lam_in_range
 from smoothcheck.problems.lasso.inputs import as_lam
 from smoothcheck.problems.lasso.solver import by_active_set
+from smoothcheck.problems.regression import moves as regression_moves
+from smoothcheck.problems.regression.conditioning import condition
+from smoothcheck.problems.regression.contract import Loss, Tolerance, judge_exactly, tolerance_about
+from smoothcheck.problems.regression.rational import exact_residuals
+from smoothcheck.problems.regression.scaling import magnitudes
+from smoothcheck.problems.regression.sparsity import largest_lam
+from smoothcheck.problems.regression.types import EPSILON
 
 
 def exact_objective(instance: Instance, h: Floats) -> Fraction:
-    residuals, unit = regression.exact_residuals(instance["X"], instance["y"], h)
+    residuals, unit = exact_residuals(instance["X"], instance["y"], h)
     penalty = Fraction(instance["lam"]) * exact.dot(h, np.sign(h))
     return int(residuals @ residuals) * unit**2 / len(residuals) + penalty
 
@@ -33,7 +39,7 @@ def _own_bounds(X: Floats, y: Floats, lam: float, h: Floats) -> tuple[float, flo
     """
     residual, penalty = y - X @ h, np.full(len(h), lam * len(y) / 2)
     objective, gap = jitted.objective_and_gap(h, residual, residual, residual @ X, penalty, 0.0)
-    error = 8 * regression.EPSILON * (math.sqrt(np.vdot(X, X) * (h @ h)) + math.sqrt(y @ y))
+    error = 8 * EPSILON * (math.sqrt(np.vdot(X, X) * (h @ h)) + math.sqrt(y @ y))
     gap += error * (math.sqrt(residual @ residual) + error)
     return 2 * (objective - gap) / len(y), 2 * gap / len(y)
 
@@ -74,11 +80,11 @@ def scales(instance: Instance, setting: Setting) -> list[Scale]:
     """
     X, y, lam = instance["X"], instance["y"], instance["lam"]
     used = by_active_set(X, y, lam, setting.tol).answer != 0
-    condition = max(regression.condition(X), regression.condition(X[:, used]))
+    worst = max(condition(X), condition(X[:, used]))
     figures = entry_scales(X, y, lam if "lam" in setting.takes else [])
-    figures.append(Scale("a squared condition number", condition**2, high=WORST_CONDITION))
+    figures.append(Scale("a squared condition number", worst**2, high=WORST_CONDITION))
     if y.any() and X.any():
-        unit = regression.magnitudes(y) / regression.magnitudes(X).max()
+        unit = magnitudes(y) / magnitudes(X).max()
         figures.append(Scale("a ratio of y to a column", float(unit), low=SMALLEST))
     return figures
 
@@ -99,7 +105,9 @@ def dress(instance: Instance, setting: Setting, rng: Rng) -> Instance:
 def repair(instance: Instance) -> Instance | None:
     if instance["lam"] <= 0:
         return None
-    return regression.repair(instance | {"lam": instance.get("fixed_lam", lam_in_range(instance["lam"]))})
+    return regression_moves.repair(
+        instance | {"lam": instance.get("fixed_lam", lam_in_range(instance["lam"]))}
+    )
 
 
 def simplify(instance: Instance) -> Iterator[Instance]:
@@ -113,4 +121,4 @@ def simplify(instance: Instance) -> Iterator[Instance]:
 def hardness(instance: Instance) -> float:
     """First-order methods slow down with the squared condition number, and as lam falls."""
     X, y = instance["X"], instance["y"]
-    return X.size * max(regression.condition(X) ** 2, float(thresholds(X, y).max()) / instance["lam"])
+    return X.size * max(condition(X) ** 2, largest_lam(X, y) / instance["lam"])

@@ -2,15 +2,12 @@
 
 import numpy as np
 
-from smoothcheck.core import designs
 from smoothcheck.core.adversary import Family
 from smoothcheck.core.noise import LARGEST, SMALLEST
 from smoothcheck.core.types import Floats, Instance, Rng
-
-
-def thresholds(X: Floats, y: Floats) -> Floats:
-    """For each column, the lam below which it would be used on its own. At the largest, h = 0."""
-    return np.abs(y @ X) * (2 / len(y))
+from smoothcheck.problems.regression.families import DESIGNS, between, design_families, suppressors
+from smoothcheck.problems.regression.sparsity import entry_lams, largest_lam
+from smoothcheck.problems.regression.types import Data
 
 
 def lam_in_range(lam: float) -> float:
@@ -23,31 +20,31 @@ def _instance(X: Floats, y: Floats, lam: float) -> Instance:
 
 def _with_lam(rng: Rng, X: Floats, y: Floats) -> Instance:
     """Lam is set by any one column half of the time, so that small columns matter too."""
-    levels = thresholds(X, y)
-    level = levels.max() if rng.random() < 0.5 else levels[designs.between(rng, 0, len(levels) - 1)]
+    levels = entry_lams(X, y)
+    level = levels.max() if rng.random() < 0.5 else levels[between(rng, 0, len(levels) - 1)]
     level = max(level, 1e-9 * levels.max())
     return _instance(X, y, float(f"{(level or 1.0) * 10 ** (0.02 - 3 * rng.random() ** 1.5):.2g}"))
 
 
-def _any_design(rng: Rng, size: int) -> designs.Data:
-    choices = list(designs.DESIGNS.values())
-    return choices[designs.between(rng, 0, len(choices) - 1)](rng, size)
+def _any_design(rng: Rng, size: int) -> Data:
+    choices = list(DESIGNS.values())
+    return choices[between(rng, 0, len(choices) - 1)](rng, size)
 
 
 def _tiny_lam(rng: Rng, size: int) -> Instance:
     X, y = _any_design(rng, size)
-    return _instance(X, y, (thresholds(X, y).max() or 1.0) * 10 ** -rng.uniform(3, 10))
+    return _instance(X, y, (largest_lam(X, y) or 1.0) * 10 ** -rng.uniform(3, 10))
 
 
 def _threshold(rng: Rng, size: int) -> Instance:
     X, y = _any_design(rng, size)
-    factor = (1.0, 0.999, 0.99, 0.9, 0.5, 2.0)[designs.between(rng, 0, 5)]
-    return _instance(X, y, (thresholds(X, y).max() or 1.0) * factor)
+    factor = (1.0, 0.999, 0.99, 0.9, 0.5, 2.0)[between(rng, 0, 5)]
+    return _instance(X, y, (largest_lam(X, y) or 1.0) * factor)
 
 
 def _screening(rng: Rng, size: int) -> Instance:
-    X, y = designs.suppressors(rng, size)
-    return _instance(X, y, (thresholds(X, y).max() or 1.0) * rng.uniform(0.4, 0.95))
+    X, y = suppressors(rng, size)
+    return _instance(X, y, (largest_lam(X, y) or 1.0) * rng.uniform(0.4, 0.95))
 
 
 def _identity(rng: Rng, size: int) -> Instance:
@@ -76,7 +73,7 @@ FAMILIES = [
         range(1, 6),
         verbatim=True,
     ),
-    *designs.families(_with_lam),
+    *design_families(_with_lam),
     Family("tiny-lam", _tiny_lam, "Any design, with lam 1e-3 to 1e-10 of the least that gives h = 0."),
     Family("threshold", _threshold, "Any design, with lam at or near the least that gives h = 0."),
     Family(

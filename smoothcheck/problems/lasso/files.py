@@ -5,17 +5,17 @@ from typing import Any
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.options import Setting
-from smoothcheck.core.regression_files import CentredTable, read_instance
 from smoothcheck.core.types import Floats, Instance
 from smoothcheck.problems.lasso.contract import with_fixed_lam
-from smoothcheck.problems.lasso.families import thresholds
 from smoothcheck.problems.lasso.inputs import as_lam
 from smoothcheck.problems.lasso.solver import solve
+from smoothcheck.problems.regression.files import CentredTable, read_instance
+from smoothcheck.problems.regression.sparsity import largest_lam
 
 
 def _lam(path: Path, setting: Setting, X: Floats, y: Floats) -> float:
     if setting.options["lam"] is None:
-        top = thresholds(X, y).max()
+        top = largest_lam(X, y)
         raise InputError(f"{path}: give the penalty with --set lam=; from {top:.4g} up, no column is chosen")
     return as_lam(setting.options["lam"])
 

@@ -3,7 +3,6 @@
 import functools
 import importlib
 
-from smoothcheck.core import regression
 from smoothcheck.core.options import Option, Setting
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance, Result
@@ -11,6 +10,9 @@ from smoothcheck.formats.tables import TARGET_OPTIONS
 from smoothcheck.problems.lasso import contract, files
 from smoothcheck.problems.lasso.families import FAMILIES
 from smoothcheck.problems.lasso.solver import METHODS, TOL, solve
+from smoothcheck.problems.regression import moves as regression_moves
+from smoothcheck.problems.regression.plot import draw
+from smoothcheck.problems.regression.types import AXES, INPUTS
 
 TEMPLATE = '''\
 import numpy as np
@@ -60,7 +62,7 @@ PROBLEM = Problem(
     name="lasso",
     summary="Minimise mean((y - X h)^2) + lam * sum(|h|), with no intercept.",
     inputs={
-        **regression.INPUTS,
+        **INPUTS,
         "lam": "the penalty, above 0 (scikit-learn's alpha is lam / 2)",
     },
     returns="h, one coefficient a column",
@@ -76,15 +78,15 @@ PROBLEM = Problem(
     tol=1e-6,
     families=FAMILIES,
     check=contract.check,
-    perturb=regression.NOISE,
+    perturb=regression_moves.NOISE,
     claims=lambda: importlib.import_module("smoothcheck.problems.lasso.claims").CLAIMS,
     unit="columns",
-    axes=regression.AXES,
+    axes=AXES,
     sizes=(1, 270),
     dress=contract.dress,
     repair=contract.repair,
     simplify=contract.simplify,
-    mutate=regression.mutate,
+    mutate=regression_moves.mutate,
     hardness=contract.hardness,
     scales=contract.scales,
     passes_agree=True,
@@ -93,5 +95,5 @@ PROBLEM = Problem(
     showcase={"size": (5, 10, 20, 40), "sigma": (0, 1e-3, 3e-2, 1), "samples": 50},
     solve_file=files.solve_file,
     read=files.read,
-    draw=regression.draw,
+    draw=draw,
 )

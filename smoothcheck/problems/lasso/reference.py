@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from smoothcheck.core.rational import rationals, solve_exactly
-from smoothcheck.core.regression import as_data
 from smoothcheck.problems.lasso.inputs import LassoResult, as_lam
+from smoothcheck.problems.regression.rational import rationals, solve_exactly
+from smoothcheck.problems.regression.types import as_data
 
 
 def _non_negative_least_squares(E: NDArray[Any], f: NDArray[Any]) -> tuple[NDArray[Any], int]:

@@ -7,10 +7,11 @@ import numpy as np
 
 from smoothcheck.core.errors import unknown
 from smoothcheck.core.inputs import as_count, as_number
-from smoothcheck.core.regression import as_data, as_shaped, in_units, rescale
 from smoothcheck.core.types import Floats, Status
 from smoothcheck.problems.lasso import jitted, working_set
 from smoothcheck.problems.lasso.inputs import LassoResult, as_lam
+from smoothcheck.problems.regression.scaling import in_units, rescale
+from smoothcheck.problems.regression.types import as_data, as_shaped
 
 TOL = 1e-8
 METHODS = ("active-set", "working-set")

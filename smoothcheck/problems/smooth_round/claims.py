@@ -8,10 +8,10 @@ from fractions import Fraction
 import numpy as np
 
 from smoothcheck.core.claims import SLIDES, Claim, Evidence, require
-from smoothcheck.core.designs import between
 from smoothcheck.core.trial import FALLBACKS, Trial
 from smoothcheck.core.types import Instance, Rng
 from smoothcheck.problems import best_subset, ilp, lasso
+from smoothcheck.problems.regression.families import between, planted
 from smoothcheck.problems.smooth_round import (
     adaptive,
     contract,
@@ -21,7 +21,6 @@ from smoothcheck.problems.smooth_round import (
     smoothing,
 )
 from smoothcheck.problems.smooth_round.error_bounds import RNGS
-from smoothcheck.problems.smooth_round.families import planted
 from smoothcheck.problems.smooth_round.problem import PROBLEM
 from smoothcheck.problems.smooth_round.program import Program, Solution, make_program
 from smoothcheck.problems.smooth_round.reference import enumerate_grid

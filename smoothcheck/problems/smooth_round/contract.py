@@ -8,8 +8,8 @@ from smoothcheck.core import answers
 from smoothcheck.core.errors import Skip, Violation
 from smoothcheck.core.grades import Miss
 from smoothcheck.core.options import Setting
-from smoothcheck.core.regression_tolerance import Tolerance, tolerance_about
 from smoothcheck.core.types import Instance, Ints, Result
+from smoothcheck.problems.regression.contract import Tolerance, tolerance_about
 from smoothcheck.problems.smooth_round import jitted
 from smoothcheck.problems.smooth_round.adaptive import step_limit
 from smoothcheck.problems.smooth_round.program import Program

@@ -7,11 +7,10 @@ import numpy as np
 from hypothesis import strategies as st
 
 from smoothcheck.core.claims import Evidence, require
-from smoothcheck.core.designs import between
 from smoothcheck.core.trial import Trial
 from smoothcheck.core.types import Floats, Rng
+from smoothcheck.problems.regression.families import between, planted
 from smoothcheck.problems.smooth_round import adaptive, pipeline, smoothing
-from smoothcheck.problems.smooth_round.families import planted
 from smoothcheck.problems.smooth_round.program import Program, make_program
 
 RNGS = st.integers(0, 2**32 - 1).map(np.random.default_rng)

@@ -7,19 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from smoothcheck.core.adversary import Build, Family
-from smoothcheck.core.designs import DESIGNS, Design, between
 from smoothcheck.core.noise import in_range
-from smoothcheck.core.regression import magnitudes, well_posed
 from smoothcheck.core.types import Floats, Instance, Rng
+from smoothcheck.problems.regression.conditioning import well_posed
+from smoothcheck.problems.regression.families import DESIGNS, Design, between, planted
+from smoothcheck.problems.regression.scaling import magnitudes
 from smoothcheck.problems.smooth_round.promises import fitted
 from smoothcheck.problems.smooth_round.smoothing import box
-
-
-def planted(rng: Rng, rows: int, columns: int, s: int, noise: float) -> tuple[Floats, Floats, Floats]:
-    """The slides' model: Gaussian X, h with s entries of +-1, and y = X h + noise. Returns X, y, h."""
-    X, h = rng.standard_normal((rows, columns)), np.zeros(columns)
-    h[rng.permutation(columns)[:s]] = np.where(rng.random(s) < 0.5, -1.0, 1.0)
-    return X, X @ h + rng.normal(0, noise, rows), h
 
 
 def _instance(X: Floats, y: Floats, s: int, k: int, low: ArrayLike, high: ArrayLike) -> Instance:

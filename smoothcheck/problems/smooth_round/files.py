@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from smoothcheck.core import regression
 from smoothcheck.core.claims import require
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_count, as_number
 from smoothcheck.core.options import Option, Setting
-from smoothcheck.core.regression_files import CentredTable, read_instance
 from smoothcheck.core.types import Instance
 from smoothcheck.formats.tables import TARGET_OPTIONS
+from smoothcheck.problems.regression.files import CentredTable, read_instance
+from smoothcheck.problems.regression.scaling import in_units, rescale
 from smoothcheck.problems.smooth_round import promises
 from smoothcheck.problems.smooth_round.pipeline import solve
 from smoothcheck.problems.smooth_round.program import Solution
@@ -61,7 +61,7 @@ def solve_file(path: Path, setting: Setting, seed: int) -> dict[str, Any]:
     radius could not suit both metres and millimetres.
     """
     table, (s, k, radius) = CentredTable.read(path, setting), _grid(path, setting)
-    vectors, scales = regression.rescale(table.X, table.y)
+    vectors, scales = rescale(table.X, table.y)
     vectors *= 2.0 ** round(math.log2(len(table.y)) / 2)
     X, y = vectors[:-1].T, vectors[-1]
     centre = np.append(lasso_seed(X, y, radius, setting.options["lam"]), _LIFT)
@@ -69,7 +69,7 @@ def solve_file(path: Path, setting: Setting, seed: int) -> dict[str, Any]:
     X = np.column_stack([X, np.ones(len(y))])
     solution = solve(X, y + _LIFT, s + 1, k=k, radius=radius, centre=centre, seed=seed, **passed)
     _confirm(solution)
-    h = regression.in_units(solution.h[:-1], scales)
+    h = in_units(solution.h[:-1], scales)
     if not solution.H[-1]:  # Only when the search was cut short, or noise drowns the data.
         h[:], solution.status = 0.0, "undecided"
     residuals = table.y - table.X @ h

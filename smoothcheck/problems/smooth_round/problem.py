@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from smoothcheck.core import answers, regression
+from smoothcheck.core import answers
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
+from smoothcheck.problems.regression.contract import scales
+from smoothcheck.problems.regression.types import AXES
 from smoothcheck.problems.smooth_round import contract, files, promises
 from smoothcheck.problems.smooth_round.families import FAMILIES
 
@@ -95,14 +97,14 @@ PROBLEM = Problem(
     options=files.OPTIONS,
     tol=1e-6,
     unit="columns",
-    axes=regression.AXES | {"low": ("columns",), "high": ("columns",)},
+    axes=AXES | {"low": ("columns",), "high": ("columns",)},
     sizes=(1, 260),
     dress=promises.dress,
     repair=promises.repair,
     simplify=promises.simplify,
     mutate=promises.mutate,
     hardness=_hardness,
-    scales=regression.scales,
+    scales=scales,
     passes_agree=True,
     solvers={"branch-and-bound": contract.branch_and_bound},
     showcase={"size": (8, 12, 16, 20, 24), "sigma": (0, 0.01, 0.1, 1), "family": ("slides",), "samples": 40},

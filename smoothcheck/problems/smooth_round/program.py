@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from smoothcheck.core import exact, regression
+from smoothcheck.core import exact
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_count, as_floats, as_ints, same_length
 from smoothcheck.core.types import Floats, Ints, Result, Status
 from smoothcheck.formats import mps
+from smoothcheck.problems.regression.rational import exact_residuals
+from smoothcheck.problems.regression.types import as_data
 
 MAX_ROWS, MAX_COLUMNS, MAX_ENTRIES = 100_000, 2_000, 5_000_000
 MAX_K = 30
@@ -72,7 +74,7 @@ class Program:
     def value(self, H: Ints) -> Fraction:
         """The objective at a grid point, exactly."""
         h = self.coefficients(H)
-        residuals, unit = regression.exact_residuals(self.X, self.y, h)
+        residuals, unit = exact_residuals(self.X, self.y, h)
         return sum(map(abs, residuals)) * unit / len(self.y) + exact.dot(self.tilt, h)
 
     def truncated(self, bits: int) -> "Truncated":
@@ -225,7 +227,7 @@ class Solution(Result):
 
 def checked_data(X: Any, y: Any) -> tuple[Floats, Floats]:
     """The sample as arrays of our own, within the size limits."""
-    X, y = regression.as_data(X, y)
+    X, y = as_data(X, y)
     rows, columns = X.shape
     if rows > MAX_ROWS or columns > MAX_COLUMNS or X.size > MAX_ENTRIES:
         raise InputError(

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from smoothcheck.core import regression
-from smoothcheck.core.designs import between
 from smoothcheck.core.inputs import as_count
 from smoothcheck.core.noise import Perturb
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Instance, Rng
+from smoothcheck.problems.regression import moves as regression_moves
+from smoothcheck.problems.regression.families import between
 
 LARGEST_BOUND = 2**16
 LARGEST_K = 15
@@ -35,7 +35,7 @@ def fitted(instance: Instance) -> Instance:
 
 
 def repair(instance: Instance) -> Instance | None:
-    repaired = regression.repair(instance)
+    repaired = regression_moves.repair(instance)
     return repaired and fitted(repaired)
 
 
@@ -52,13 +52,13 @@ def _perturb(model: Perturb, instance: Instance, sigma: float, rng: Rng) -> Inst
     return noisy and fitted(noisy)
 
 
-NOISE = {name: functools.partial(_perturb, model) for name, model in regression.NOISE.items()}
+NOISE = {name: functools.partial(_perturb, model) for name, model in regression_moves.NOISE.items()}
 
 
 def mutate(instance: Instance, rng: Rng) -> Instance | None:
     """A change to the data, or one box moved by a step. The grid keeps its size."""
     if rng.random() < 0.85:
-        moved = regression.mutate(instance, rng)
+        moved = regression_moves.mutate(instance, rng)
         return moved and fitted(moved)
     shift = np.zeros_like(instance["low"])
     shift[between(rng, 0, len(shift) - 1)] = 1 if rng.random() < 0.5 else -1

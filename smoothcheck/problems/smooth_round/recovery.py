@@ -10,7 +10,8 @@ from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_count, as_number
 from smoothcheck.core.types import Floats, Ints, Result
 from smoothcheck.problems import best_subset, lasso
-from smoothcheck.problems.smooth_round.families import planted
+from smoothcheck.problems.regression.families import planted
+from smoothcheck.problems.regression.sparsity import keep_largest, largest_lam
 from smoothcheck.problems.smooth_round.pipeline import solve
 
 METHODS = ("DIRECT_2", "DIRECT_1", "SMOOTHROUND", "LASSO", "LASSO top S", "least squares top S")
@@ -25,13 +26,6 @@ Outcome = tuple[int, Ints]
 """A sample's number of rows, and for each of `METHODS`: did it find the support, did it stop at a limit?"""
 
 
-def _top(h: Floats, s: int) -> Floats:
-    """h with all but its s largest entries set to zero."""
-    kept = h.copy()
-    kept[np.argsort(-np.abs(h))[s:]] = 0
-    return kept
-
-
 def _trial(rows: int, index: int, experiment: "Experiment") -> Outcome:
     """Every method on one sample, which depends on nothing but the seed and these two numbers."""
     rng, s = np.random.default_rng([experiment.seed, rows, index]), experiment.s
@@ -43,16 +37,19 @@ def _trial(rows: int, index: int, experiment: "Experiment") -> Outcome:
     def verdict(result: Result) -> tuple[bool, bool]:
         return found(result.answer), result.status == "undecided"
 
-    largest = 2 * np.abs(y @ X).max() / rows
+    largest = largest_lam(X, y)
     path = [lasso.solve(X, y, share * largest) for share in _PENALTIES]
     cut_short = any(result.status == "undecided" for result in path)
+    # With fewer rows than columns this is the shortest fit on X as it stands. That on scaled columns,
+    # which `best_subset.thresholded_least_squares` takes, would give other rates.
+    least_squares = np.linalg.lstsq(X, y)[0].astype(np.float64)
     verdicts = [
         verdict(best_subset.solve(X, y, s, loss="l2")),
         verdict(best_subset.solve(X, y, s, loss="l1")),
         verdict(solve(X, y, s, seed=int(rng.integers(2**32)))),
         (any(found(result.answer) for result in path), cut_short),
-        (any(found(_top(result.answer, s)) for result in path), cut_short),
-        (found(_top(np.linalg.lstsq(X, y)[0].astype(np.float64), s)), False),
+        (any(found(keep_largest(result.answer, s)) for result in path), cut_short),
+        (found(keep_largest(least_squares, s)), False),
     ]
     return rows, np.array(verdicts, dtype=np.int64)
 

@@ -9,6 +9,7 @@ import numpy as np
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_count, as_floats, as_number, same_length
 from smoothcheck.core.types import Floats, Ints, Rng
+from smoothcheck.problems.regression.sparsity import largest_lam
 from smoothcheck.problems.smooth_round.program import MAX_BOUND, MAX_K, Program, checked_data, make_program
 
 _NOISE = 1e-6
@@ -20,7 +21,7 @@ def lasso_seed(X: Floats, y: Floats, radius: float, lam: float | None = None) ->
     from smoothcheck.problems import lasso
 
     if lam is None:
-        largest = 2 * float(np.abs(y @ X).max()) / len(y)
+        largest = largest_lam(X, y)
         if largest == 0:
             return np.zeros(X.shape[1])
         squares = (X * X).mean(axis=0)

@@ -3,11 +3,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from smoothcheck.core.designs import DESIGNS
 from smoothcheck.core.errors import InputError
 from smoothcheck.problems import best_subset
 from smoothcheck.problems.best_subset.inputs import POWERS
 from smoothcheck.problems.best_subset.jitted import deviations, squares
+from smoothcheck.problems.regression.families import DESIGNS
 from tests.support import array_forms
 
 X = [[1, 2, 0], [0, 1, 3], [2, 0, 1], [1, 1, 1]]

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from smoothcheck.core.designs import DESIGNS
 from smoothcheck.core.errors import InputError
 from smoothcheck.problems import lasso
 from smoothcheck.problems.lasso import jitted, solver
+from smoothcheck.problems.regression.families import DESIGNS
 from tests.support import array_forms
 
 CALLS = {

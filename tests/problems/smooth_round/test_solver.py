@@ -8,8 +8,8 @@ import pytest
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.formats import mps
+from smoothcheck.problems.regression.families import planted
 from smoothcheck.problems.smooth_round import certify, enumerate_grid, jitted, make_program, reference, solve
-from smoothcheck.problems.smooth_round.families import planted
 from smoothcheck.problems.smooth_round.reference import scored_points
 from tests.support import array_forms
 

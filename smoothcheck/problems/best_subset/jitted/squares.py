@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from smoothcheck.core.jit import inner, kernel, poll
-from smoothcheck.core.regression import EPSILON
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.problems.best_subset.jitted.vectors import DEPENDENT, VECTORISE, add, rank_by
+from smoothcheck.problems.regression.types import EPSILON
 
 _NEGLIGIBLE = 1e-14
 _SLACK = 1e-10

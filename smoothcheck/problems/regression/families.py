@@ -1,4 +1,4 @@
-"""The adversary's regression data: each design is `design(rng, columns) -> (X, y)` and keeps the promise."""
+"""The adversary's regression data. Each design is `design(rng, columns) -> (X, y)`, with X well posed."""
 
 from collections.abc import Callable
 
@@ -6,10 +6,11 @@ import numpy as np
 
 from smoothcheck.core.adversary import Family
 from smoothcheck.core.noise import in_range
-from smoothcheck.core.regression import magnitudes, well_posed
 from smoothcheck.core.types import Floats, Instance, Rng
+from smoothcheck.problems.regression.conditioning import well_posed
+from smoothcheck.problems.regression.scaling import magnitudes
+from smoothcheck.problems.regression.types import Data
 
-Data = tuple[Floats, Floats]
 Design = Callable[[Rng, int], Data]
 
 DESIGNS: dict[str, Design] = {}
@@ -189,7 +190,14 @@ def outliers(rng: Rng, columns: int) -> Data:
     return X, in_range(y + far * 10 * magnitudes(y) * rng.standard_normal(len(y)))
 
 
-def families(complete: Callable[[Rng, Floats, Floats], Instance]) -> list[Family]:
+def planted(rng: Rng, rows: int, columns: int, s: int, noise: float) -> tuple[Floats, Floats, Floats]:
+    """Kaul & Gordon's model: Gaussian X, h with s entries of +-1, and y = X h + noise. Returns X, y, h."""
+    X, h = rng.standard_normal((rows, columns)), np.zeros(columns)
+    h[rng.permutation(columns)[:s]] = np.where(rng.random(s) < 0.5, -1.0, 1.0)
+    return X, X @ h + rng.normal(0, noise, rows), h
+
+
+def design_families(complete: Callable[[Rng, Floats, Floats], Instance]) -> list[Family]:
     """A family for each design. `complete(rng, X, y)` makes the problem's instance of it."""
 
     def family(name: str, design: Design) -> Family:

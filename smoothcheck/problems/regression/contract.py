@@ -14,9 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from smoothcheck.core.errors import Violation
-from smoothcheck.core.grades import Miss
-from smoothcheck.core.regression import EPSILON
-from smoothcheck.core.types import Floats
+from smoothcheck.core.grades import Miss, Scale, condition_scale, entry_scales
+from smoothcheck.core.options import Setting
+from smoothcheck.core.types import Floats, Instance
+from smoothcheck.problems.regression.conditioning import condition
+from smoothcheck.problems.regression.types import EPSILON
 
 ROUNDING = 1e-13
 """The share of its terms by which rounding may move a residual: a backward-stable fit stays within it."""
@@ -85,3 +87,8 @@ def judge_exactly(
         Miss(_short(excess), tolerance.terms),
         limit,
     )
+
+
+def scales(instance: Instance, setting: Setting) -> list[Scale]:
+    """The figures that say whether X and y are ordinary."""
+    return [*entry_scales(instance["X"], instance["y"]), condition_scale(condition(instance["X"]))]

@@ -8,9 +8,10 @@ import numpy as np
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.options import Setting
-from smoothcheck.core.regression import CONDITION, repair
 from smoothcheck.core.types import Floats, Instance, Result
 from smoothcheck.formats.tables import Dataset, read_regression
+from smoothcheck.problems.regression.conditioning import CONDITION
+from smoothcheck.problems.regression.moves import repair
 
 
 def _centre(values: Floats) -> Floats:
