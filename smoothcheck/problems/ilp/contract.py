@@ -1,5 +1,6 @@
 """What an answer to an integer program must satisfy."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ from smoothcheck.core.errors import Skip, Violation
 from smoothcheck.core.grades import Miss, Scale, entry_scales
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Instance, Ints
-from smoothcheck.problems.ilp.program import TooManyStates
-from smoothcheck.problems.ilp.solver import solve_checked
+from smoothcheck.problems.ilp.solver.dynamic_program import solve_checked
+from smoothcheck.problems.ilp.types import TooManyStates
 
 CHECKS = {
     "bounds": "0 <= x <= upper",
@@ -19,10 +20,14 @@ CHECKS = {
     "optimal": "no feasible point is better by more than tol (1 + |c|.x), at the optimum",
 }
 _ORACLE_STATES = 320_000
-_IDLE_SHARE = 0.01
-"""A float solver may take 1e-5 for 0, and earn that much of a cost: 1e-3 of this share."""
+"""Past this many states the optimum is not computed, and the case is skipped."""
+_COST_SHARE = 0.01
+"""A float solver may take 1e-5 for 0, and so be off by 1e-5 of the largest cost. A miss is gross past
+1e-3 of its terms, so they include this share of that cost."""
 _LARGEST_ENTRY, _LARGEST_ROW = 1e4, 1e5
 """Past these, 1e-5 of an entry, or 1e-6 of a row's terms, is over a tenth of a whole unit."""
+_LARGEST_EXPONENT = 600.0
+"""It keeps `hardness` finite."""
 
 
 def optimum(instance: Instance) -> Ints | None:
@@ -35,7 +40,7 @@ def optimum(instance: Instance) -> Ints | None:
 
 
 def _require_feasible(instance: Instance, x: Ints, skip: frozenset[str] = frozenset()) -> None:
-    """Within the bounds, no sum overflows."""
+    """Checks the bounds first, since within them no row's sum overflows."""
     upper, b = instance["upper"], instance["b"]
     if "bounds" not in skip and (outside := (x < 0) | (x > upper)).any():
         j = int(outside.argmax())
@@ -50,7 +55,7 @@ def _require_feasible(instance: Instance, x: Ints, skip: frozenset[str] = frozen
 
 
 def _witness(instance: Instance, point: Ints) -> dict[str, Any]:
-    """The solver only proposes: its point is checked before it counts against a variant."""
+    """The solver's point as evidence. It is checked before it counts against a variant."""
     try:
         _require_feasible(instance, point)
     except Violation as broken:
@@ -59,6 +64,7 @@ def _witness(instance: Instance, point: Ints) -> dict[str, Any]:
 
 
 def check(instance: Instance, answer: Any, setting: Setting) -> float:
+    """Raises `Violation` for a wrong answer; else returns its loss as a share of the tolerance."""
     c = instance["c"]
     if isinstance(answer, str):
         if answer != "infeasible":
@@ -79,7 +85,7 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
     allowed = setting.tol * (1 + terms)
     if loss > allowed and exact.dot(c, best - x) > allowed:
         message = f"the objective is {c @ x:.9g}, but x = {best.tolist()} is feasible and gains {loss:.3g}"
-        miss = Miss(loss, terms + _IDLE_SHARE * float(np.abs(c).max()))
+        miss = Miss(loss, terms + _COST_SHARE * float(np.abs(c).max()))
         raise Violation("optimal", message, _witness(instance, best), miss)
     return min(1.0, loss / allowed) if allowed else 0.0
 
@@ -95,3 +101,8 @@ def scales(instance: Instance, setting: Setting) -> list[Scale]:
         Scale("an entry of A", float(A.max(initial=0)), high=_LARGEST_ENTRY),
         Scale("a row's range", float((A @ instance["upper"]).max(initial=0)), high=_LARGEST_ROW),
     ]
+
+
+def hardness(instance: Instance) -> float:
+    """The points in the box: no enumeration, branching or list of states visits more."""
+    return math.exp(min(_LARGEST_EXPONENT, np.log1p(instance["upper"]).sum()))

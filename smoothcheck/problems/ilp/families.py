@@ -1,4 +1,4 @@
-"""The adversary's integer programs, and the noise on their objective."""
+"""The adversary's integer programs."""
 
 import numpy as np
 
@@ -8,8 +8,8 @@ from smoothcheck.core.types import Floats, Instance, Ints, Rng
 from smoothcheck.problems.regression.families import between
 
 
-def _between(rng: Rng, low: int, high: int | Ints, shape: int | tuple[int, int]) -> Ints:
-    """As `between`, for an array. Several times quicker than `rng.integers` on small ones."""
+def _integers(rng: Rng, low: int, high: int | Ints, shape: int | tuple[int, int]) -> Ints:
+    """Uniform from low to high, both included. Several times quicker than `rng.integers` on small arrays."""
     return (rng.random(shape) * (high - low + 1)).astype(np.int64) + low
 
 
@@ -17,50 +17,57 @@ def _objective(rng: Rng, n: int) -> Floats:
     """Signed reals, small whole numbers with many ties, or all gains or all costs at some scale."""
     kind = rng.random()
     if kind < 0.3:
-        return _between(rng, -3, 3, n).astype(np.float64)
+        return _integers(rng, -3, 3, n).astype(np.float64)
     if kind < 0.75:
         return in_range(2 * rng.random(n) - 1)
     return in_range(rng.random(n) * 10.0 ** between(rng, -4, 10) * (1 if kind < 0.85 else -1))
 
 
-def _nearly_level(rng: Rng, A: Ints) -> Floats:
-    """A sum of the rows, which is constant on the feasible set, slightly blurred."""
-    level = rng.random(len(A)) @ A
-    return in_range(level + rng.normal(0, np.abs(level).max() * 10 ** (-3 - 2 * rng.random()), len(level)))
+def _nearly_constant_objective(rng: Rng, A: Ints) -> Floats:
+    """A combination of the rows, which is constant on the feasible set, plus slight noise."""
+    combination = rng.random(len(A)) @ A
+    sigma = np.abs(combination).max() * 10 ** (-3 - 2 * rng.random())
+    return in_range(combination + rng.normal(0, sigma, len(combination)))
 
 
-def _planted(rng: Rng, A: Ints, upper: Ints, misses: float = 0.1) -> Instance:
+def _planted(rng: Rng, A: Ints, upper: Ints, miss_chance: float = 0.1) -> Instance:
     """b is reached by a point of the box, often a corner, except that one entry is sometimes off by one."""
     n, kind = len(upper), rng.random()
-    x = upper if kind < 0.04 else upper * (rng.random(n) < 0.5) if kind < 0.3 else _between(rng, 0, upper, n)
+    if kind < 0.04:
+        x = upper
+    elif kind < 0.3:
+        x = np.where(rng.random(n) < 0.5, upper, 0)
+    else:
+        x = _integers(rng, 0, upper, n)
     b = A @ x
-    if rng.random() < misses:
+    if rng.random() < miss_chance:
         b[between(rng, 0, len(b) - 1)] += 2 * between(rng, 0, 1) - 1
-    c = _nearly_level(rng, A) if rng.random() < 0.2 else _objective(rng, n)
+    c = _nearly_constant_objective(rng, A) if rng.random() < 0.2 else _objective(rng, n)
     return {"A": A, "b": b, "c": c, "upper": upper}
 
 
 def _bounds(rng: Rng, n: int, most: int = 3) -> Ints:
-    return _between(rng, 1, between(rng, 1, most), n)
+    return _integers(rng, 1, between(rng, 1, most), n)
 
 
 def _signed(rng: Rng, n: int, most: int) -> Ints:
     """Non-zero entries."""
-    entries = _between(rng, -most, most - 1, n)
+    entries = _integers(rng, -most, most - 1, n)
     return entries + (entries >= 0)
 
 
 def band(rng: Rng, n: int) -> Ints:
     """Each column meets two neighbouring rows, and each row six columns: branchwidth at most 3."""
-    A, columns = np.zeros(((n + 2) // 3 + (n > 3), n), dtype=np.int64), np.arange(n)
+    rows = (n + 2) // 3 + 1 if n > 3 else 1
+    A, columns = np.zeros((rows, n), dtype=np.int64), np.arange(n)
     A[columns // 3, columns] = _signed(rng, n, 2)
     A[np.minimum(columns // 3 + 1, len(A) - 1), columns] = _signed(rng, n, 2)
     return A
 
 
 def mix_rows(rng: Rng, A: Ints) -> Ints:
-    """Adds later rows to earlier ones, so that every row stays open to the end. No rank changes."""
-    return A + np.triu(_between(rng, -1, 1, (len(A), len(A))), 1) @ A
+    """Adds later rows to earlier ones, so that the matrix is dense. No set of columns changes its rank."""
+    return A + np.triu(_integers(rng, -1, 1, (len(A), len(A))), 1) @ A
 
 
 def hierarchy(rng: Rng, n: int) -> Ints:
@@ -87,42 +94,42 @@ def _flow(rng: Rng, n: int) -> Instance:
     columns = np.arange(n)
     A, direction = np.zeros((n // 3 + 3, n), dtype=np.int64), _signed(rng, n, 1)
     A[columns // 3, columns] = direction
-    A[columns // 3 + _between(rng, 1, 2, n), columns] = -direction
+    A[columns // 3 + _integers(rng, 1, 2, n), columns] = -direction
     return _planted(rng, A, _bounds(rng, n))
 
 
 def _one_row(rng: Rng, n: int) -> Instance:
-    return _planted(rng, _between(rng, 1, between(rng, 1, 4 + 600 // (n + 9)), (1, n)), _bounds(rng, n))
+    return _planted(rng, _integers(rng, 1, between(rng, 1, 4 + 600 // (n + 9)), (1, n)), _bounds(rng, n))
 
 
 def _dense(rng: Rng, n: int) -> Instance:
     most = between(rng, 1, 5)
-    A = _between(rng, -most if rng.random() < 0.7 else 0, most, (between(rng, 1, 3), n))
+    A = _integers(rng, -most if rng.random() < 0.7 else 0, most, (between(rng, 1, 3), n))
     return _planted(rng, A, _bounds(rng, n, 3 if n < 9 else 1))
 
 
 def _parity(rng: Rng, n: int) -> Instance:
-    A = _between(rng, -3, 3, (between(rng, 1, 2), n)) * between(rng, 2, 3)
+    A = _integers(rng, -3, 3, (between(rng, 1, 2), n)) * between(rng, 2, 3)
     A[0, between(rng, 0, n - 1)] += between(rng, 0, 1)
-    return _planted(rng, A, _bounds(rng, n, 2), misses=0.6)
+    return _planted(rng, A, _bounds(rng, n, 2), miss_chance=0.6)
 
 
 def _degenerate(rng: Rng, n: int) -> Instance:
-    A = _between(rng, -2, 2, (2, n)) * (rng.random(n) < 0.75)
-    A = A[:, _between(rng, 0, n - 1, n)] * _signed(rng, n, 1)
-    A = _between(rng, -1, 1, (between(rng, 1, 4), 2)) @ A
-    instance = _planted(rng, A, _between(rng, 0, 2, n), misses=0.2)
-    return instance | {"b": 0 * instance["b"]} if rng.random() < 0.2 else instance
+    A = _integers(rng, -2, 2, (2, n)) * (rng.random(n) < 0.75)
+    A = A[:, _integers(rng, 0, n - 1, n)] * _signed(rng, n, 1)
+    A = _integers(rng, -1, 1, (between(rng, 1, 4), 2)) @ A
+    instance = _planted(rng, A, _integers(rng, 0, 2, n), miss_chance=0.2)
+    return instance | {"b": np.zeros_like(instance["b"])} if rng.random() < 0.2 else instance
 
 
 def _few_solutions(rng: Rng, n: int) -> Instance:
     """Many sums are reachable and few lead to b, so no state can be judged by its value."""
-    return _planted(rng, _between(rng, 1, 10 ** between(rng, 2, 3), (1, n)), _bounds(rng, n, 2))
+    return _planted(rng, _integers(rng, 1, 10 ** between(rng, 2, 3), (1, n)), _bounds(rng, n, 2))
 
 
 def _near_ties(rng: Rng, n: int) -> Instance:
     instance = (_dense if n <= 16 and rng.random() < 0.5 else _one_row)(rng, n)
-    return instance | {"c": _nearly_level(rng, instance["A"])}
+    return instance | {"c": _nearly_constant_objective(rng, instance["A"])}
 
 
 def _wide_bounds(rng: Rng, n: int) -> Instance:
@@ -134,10 +141,9 @@ def _wide_bounds(rng: Rng, n: int) -> Instance:
 
 def _large_entries(rng: Rng, n: int) -> Instance:
     shape = (between(rng, 1, 2), n)
-    A = _between(rng, -2, 2, shape) * 2 ** between(rng, 6, 33) + _between(rng, -1, 1, shape) * between(
-        rng, 0, 1
-    )
-    return _planted(rng, A, _bounds(rng, n, 2), misses=0.3)
+    A = _integers(rng, -2, 2, shape) * 2 ** between(rng, 6, 33)
+    A += _integers(rng, -1, 1, shape) * between(rng, 0, 1)
+    return _planted(rng, A, _bounds(rng, n, 2), miss_chance=0.3)
 
 
 FAMILIES = (
@@ -156,8 +162,3 @@ FAMILIES = (
     Family("wide-bounds", _wide_bounds, "variables that range past 127 and 255", range(1, 6)),
     Family("large-entries", _large_entries, "entries up to 2^34 that differ by one", range(1, 9)),
 )
-
-
-def perturb(instance: Instance, sigma: float, rng: Rng) -> Instance:
-    """Adds N(0, sigma^2) to each entry of c."""
-    return instance | {"c": in_range(instance["c"] + rng.normal(0, sigma, len(instance["c"])))}

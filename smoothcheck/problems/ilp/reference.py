@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from smoothcheck.core.errors import Skip
 from smoothcheck.core.inputs import as_count
-from smoothcheck.core.types import Ints, Result
-from smoothcheck.problems.ilp.program import MAX_STATES, TABLE_SHARE, TooManyStates, as_program
-from smoothcheck.problems.ilp.tree import Tree
+from smoothcheck.core.types import Floats, Ints, Result
+from smoothcheck.problems.ilp.types import MAX_STATES, TABLE_SHARE, TooManyStates, Tree, as_program
 
 Table = dict[tuple[int, ...], tuple[Fraction, dict[int, int]]]
 """For each sum of some columns, the best value that gives it and the variables that do so."""
+
+_VARIANT_STATES = 30_000
+"""As a variant the reference declines past this many states, since exact arithmetic is slow."""
 
 
 def _normals(columns: Ints) -> np.ndarray:
@@ -55,13 +58,14 @@ def reference(
     """As `solve`, with exact values. Without a tree it takes the columns one by one as they stand."""
     A, b, c, upper = as_program(A, b, c, upper)
     limit = as_count("max_states", max_states, 1)
+    table_limit = limit // TABLE_SHARE + 1
     A[:, upper == 0] = 0
     tree = tree.require_columns(len(c)) if tree else Tree.path(np.arange(len(c)))
 
     def leaf(j: int) -> Table:
-        if not A[:, j].any():
-            values: Any = [int(upper[j]) if c[j] > 0 else 0]
-        elif len(values := range(upper[j] + 1)) > limit // TABLE_SHARE + 1:
+        """The table of one column. A column of zeros needs only its best value."""
+        values = range(upper[j] + 1) if A[:, j].any() else [int(upper[j]) if c[j] > 0 else 0]
+        if len(values) > table_limit:
             raise TooManyStates(limit, states)
         return {tuple((A[:, j] * value).tolist()): (Fraction(c[j]) * value, {j: value}) for value in values}
 
@@ -71,7 +75,7 @@ def reference(
         right = tables.pop() if stop == previous_stop else leaf(int(tree.order[stop - 1]))
         left = tables.pop() if stop - start > 1 else {(0,) * len(b): (Fraction(0), {})}
         rest = np.delete(tree.order, slice(start, stop))
-        room = min(limit - states, limit // TABLE_SHARE + 1)
+        room = min(limit - states, table_limit)
         tables.append(_join(left, right, b, A[:, rest], upper[rest], room))
         states, previous_stop = states + len(tables[-1]), stop
         if len(tables[-1]) > room:
@@ -80,3 +84,11 @@ def reference(
             return Result(None, "infeasible", None, states)
     value, x = tables[-1][tuple(b.tolist())]
     return Result(np.array([x[j] for j in range(len(c))], dtype=np.int64), "optimal", float(value), states)
+
+
+def reference_variant(A: Ints, b: Ints, c: Floats, upper: Ints) -> Result:
+    """`reference` as a variant, which declines a program that needs many states."""
+    try:
+        return reference(A, b, c, upper, max_states=_VARIANT_STATES)
+    except TooManyStates:
+        raise Skip("too many states for exact arithmetic") from None

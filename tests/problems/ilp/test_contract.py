@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from smoothcheck.core.errors import Skip, Violation
 from smoothcheck.problems import ilp
@@ -109,3 +110,27 @@ def test_a_loss_within_a_solvers_gap_is_not_gross(c, gross):
 def test_on_ordinary_rows_no_tolerance_reaches_a_whole_unit(changes, ordinary):
     instance = PROGRAM | {key: np.array(value) for key, value in changes.items()}
     assert any(scale.excess for scale in PROBLEM.scales(instance, PROBLEM.setting())) != ordinary
+
+
+def test_the_reference_declines_what_needs_many_states():
+    wide = {"A": np.array([[3, 5, -7]]), "b": np.array([1]), "c": np.ones(3), "upper": np.full(3, 10**4)}
+    with pytest.raises(Skip):
+        PROBLEM.reference(**wide)
+
+
+@pytest.mark.parametrize(
+    ("answer", "evidence", "bars"),
+    [
+        ([2, 0], {"better": [1, 1]}, ["returned", "better"]),
+        ("infeasible", {"better": [1, 1]}, ["better"]),
+        ([[2], [1]], {"row": 0}, ["returned"]),
+        ([1, 1], {}, []),
+        ("infeasible", {}, []),
+        (None, {"traceback": ""}, []),
+    ],
+)
+def test_the_picture_shows_a_wrong_answer_or_else_the_matrix(answer, evidence, bars):
+    axes = Figure().subplots()
+    PROBLEM.draw(axes, PROGRAM, answer, evidence)
+    assert [container.get_label() for container in axes.containers] == bars
+    assert bool(axes.images) != bool(bars)

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from smoothcheck.problems.ilp import PROBLEM, heuristics, jitted, solver, widths
-from smoothcheck.problems.ilp.tree import Tree
+from smoothcheck.problems.ilp import PROBLEM, Tree
+from smoothcheck.problems.ilp.kernels import dynamic_program as kernel
+from smoothcheck.problems.ilp.solver import dynamic_program as solver
+from smoothcheck.problems.ilp.solver import heuristics, widths
 from tests.support import replaced, seeded_fault_tests
 
 
 def exclusive_bounds(monkeypatch):
-    run = jitted.run
-    monkeypatch.setattr(jitted, "run", lambda A, b, c, upper, *rest: run(A, b, c, upper - (upper > 1), *rest))
+    run = kernel.run
+    monkeypatch.setattr(kernel, "run", lambda A, b, c, upper, *rest: run(A, b, c, upper - (upper > 1), *rest))
 
 
 def no_span_test(monkeypatch):
@@ -31,7 +33,7 @@ FAULTS = {
     ],
     "ilp-fast-paths": [
         replaced(solver, "_FIRST_BUDGET", 1),
-        replaced(heuristics, "guesses", lambda *_: ()),
+        replaced(heuristics, "candidate_trees", lambda matrix, penalty: ()),
         replaced(heuristics, "_GREEDY_WORK", 0),
     ],
     "ilp-agreement": no_span_test,

@@ -5,7 +5,8 @@ import pytest
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.problems import ilp
-from smoothcheck.problems.ilp import families, jitted
+from smoothcheck.problems.ilp import families
+from smoothcheck.problems.ilp.kernels import dynamic_program
 from tests.support import array_forms
 
 both = pytest.mark.parametrize("run", [ilp.solve, ilp.reference])
@@ -66,7 +67,7 @@ def test_input_forms(form):
     A, b, c, upper = (array_forms(v)[form] for v in ([[2, -3], [4, -6]], [1, 2], [1, 1], [9, 9]))
     assert ilp.solve(A, b, c, upper).answer.tolist() == [8, 5]
     assert np.asarray(A).tolist() == [[2, -3], [4, -6]]
-    assert len(jitted.run.signatures) == 1
+    assert len(dynamic_program.run.signatures) == 1
 
 
 @both

@@ -1,6 +1,5 @@
-"""The moves with which the engine breeds and shrinks integer programs."""
+"""How an integer program is changed: noise, repair, mutation and shrinking."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,15 +8,19 @@ from smoothcheck.core.errors import Skip
 from smoothcheck.core.noise import LARGEST, in_range, nudge
 from smoothcheck.core.types import Instance, Ints, Rng
 from smoothcheck.problems.ilp.contract import optimum
-from smoothcheck.problems.ilp.program import sums_fit
+from smoothcheck.problems.ilp.types import sums_fit
+
+_COST_MOVES, _SIDE_MOVES = 0.6, 0.2
+"""The shares of mutations that change c and b. The rest change A."""
 
 
-def hardness(instance: Instance) -> float:
-    """The points in the box: no enumeration, branching or list of states visits more."""
-    return math.exp(min(600.0, np.log1p(instance["upper"]).sum()))
+def perturb(instance: Instance, sigma: float, rng: Rng) -> Instance:
+    """Adds N(0, sigma^2) to each entry of c."""
+    return instance | {"c": in_range(instance["c"] + rng.normal(0, sigma, len(instance["c"])))}
 
 
 def repair(instance: Instance) -> Instance | None:
+    """Clips the costs and negative bounds. None if the matrix is empty or a whole number is too large."""
     A, b, upper = instance["A"], instance["b"], np.maximum(instance["upper"], 0)
     if (
         not A.size
@@ -33,23 +36,23 @@ def mutate(instance: Instance, rng: Rng) -> Instance | None:
     A, c = instance["A"], instance["c"]
     kind, row, first, second = rng.random(4).tolist()
     i, j, k = int(row * len(A)), int(first * len(c)), int(second * len(c))
-    if kind < 0.6:
+    if kind < _COST_MOVES:
         reach = np.abs(c).max()
         return repair(instance | {"c": np.clip(nudge(c, rng), -reach, reach)})
-    if kind < 0.8:
+    if kind < _COST_MOVES + _SIDE_MOVES:
         return repair(instance | {"b": instance["b"] + A[:, j] - A[:, k]})
     swapped = A.copy()
     swapped[i, j], swapped[i, k] = A[i, k], A[i, j]
     return repair(instance | {"A": swapped})
 
 
-def _anchor(instance: Instance) -> Ints:
+def _optimum_or_zero(instance: Instance) -> Ints:
     """The point that shrinking keeps feasible. Blind changes would make nearly every program infeasible."""
     try:
         best = optimum(instance)
     except Skip:
         best = None
-    return 0 * instance["upper"] if best is None else best
+    return np.zeros_like(instance["upper"]) if best is None else best
 
 
 def select(instance: Instance, axis: str, indices: Ints) -> Instance:
@@ -57,25 +60,44 @@ def select(instance: Instance, axis: str, indices: Ints) -> Instance:
     A, b = instance["A"], instance["b"]
     if axis == "rows":
         return instance | {"A": A[indices], "b": b[indices]}
-    fixed = _anchor(instance)
+    fixed = _optimum_or_zero(instance)
     fixed[indices] = 0
     kept = {key: instance[key].take(indices, -1) for key in ("A", "c", "upper")}
     return instance | kept | {"b": b - A @ fixed}
 
 
-def simplify(instance: Instance) -> Iterator[Instance]:
-    """Smaller entries and bounds, with b moved to keep the optimum feasible; variables fixed at a bound."""
+def _with_a_variable_fixed(instance: Instance, x: Ints) -> Iterator[Instance]:
+    """Each variable deleted at either bound. `select` has already tried its value in x."""
     A, b, upper = instance["A"], instance["b"], instance["upper"]
-    x = _anchor(instance)
-    for j in range(len(upper) if len(upper) > 1 else 0):
+    for j in range(len(upper)):
         rest = {key: np.delete(instance[key], j, -1) for key in ("A", "c", "upper")}
         for value in sorted({0, int(upper[j])} - {int(x[j])}):
             yield instance | rest | {"b": b - value * A[:, j]}
+
+
+def _with_a_smaller_bound(instance: Instance, x: Ints) -> Iterator[Instance]:
+    """Each variable shifted down, by its whole value in x or by 1."""
     for j in np.flatnonzero(x).tolist():
         for step in sorted({1, int(x[j])}, reverse=True):
-            yield instance | {"b": b - step * A[:, j], "upper": upper - step * (np.arange(len(x)) == j)}
+            upper = instance["upper"].copy()
+            upper[j] -= step
+            yield instance | {"b": instance["b"] - step * instance["A"][:, j], "upper": upper}
+
+
+def _with_a_smaller_entry(instance: Instance, x: Ints) -> Iterator[Instance]:
+    """Each entry of A replaced by 0, its sign or its half."""
+    A = instance["A"]
     for i, j in np.argwhere(A):
         for entry in sorted({0, int(np.sign(A[i, j])), int(A[i, j] / 2)} - {int(A[i, j])}, key=abs):
             smaller = A.copy()
             smaller[i, j] = entry
-            yield instance | {"A": smaller, "b": b + (smaller - A) @ x}
+            yield instance | {"A": smaller, "b": instance["b"] + (smaller - A) @ x}
+
+
+def simplify(instance: Instance) -> Iterator[Instance]:
+    """Variables fixed at a bound; then smaller bounds and entries, which leave the optimum feasible."""
+    x = _optimum_or_zero(instance)
+    if len(x) > 1:
+        yield from _with_a_variable_fixed(instance, x)
+    yield from _with_a_smaller_bound(instance, x)
+    yield from _with_a_smaller_entry(instance, x)

@@ -6,7 +6,6 @@ rationals that they are. `connectivity` is exact; the others take ranks modulo `
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,29 +13,22 @@ import numpy as np
 from smoothcheck.core import exact
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_floats, as_ints
-from smoothcheck.core.jit import kernel, poll
 from smoothcheck.core.types import Ints
-from smoothcheck.problems.ilp import heuristics
-from smoothcheck.problems.ilp.modular import PRIME, first_nonzero, pivot, reduce_rows, sweep
-from smoothcheck.problems.ilp.program import require_size
-from smoothcheck.problems.ilp.tree import Tree
+from smoothcheck.problems.ilp.kernels.branchwidth import best_splits, subset_ranks
+from smoothcheck.problems.ilp.kernels.modular import PRIME, reduce_rows, running_ranks
+from smoothcheck.problems.ilp.solver import heuristics
+from smoothcheck.problems.ilp.types import Decomposition, Tree, require_size
 
 MAX_EXACT_COLUMNS = 18
 _EXACT_BY_DEFAULT = 14
-_MINOR_SIDE = 7
-_MINORS = 6
+"""Up to this many columns, `decompose` finds an optimal tree."""
+_MINORS, _MINOR_SIDE = 6, 7
+"""The lower bound comes from this many minors, each with a dense part of this many rows and columns."""
+_MINOR_ROUNDS = 3
+"""How often the search for a dense part alternates between choosing columns and choosing rows."""
 
 
-@dataclass(frozen=True)
-class Decomposition:
-    """A tree and what it shows: lower <= branchwidth <= upper, where `upper` is the tree's width."""
-
-    tree: Tree
-    lower: int
-    upper: int
-
-
-def _whole(A: Any) -> np.ndarray:
+def _as_integers(A: Any) -> np.ndarray:
     """A matrix of integers with the same ranks."""
     floats = as_floats("A", A, 2)
     require_size(*floats.shape)
@@ -45,14 +37,15 @@ def _whole(A: Any) -> np.ndarray:
 
 
 def _residues(A: Any) -> Ints:
-    return np.ascontiguousarray(_whole(A) % PRIME, dtype=np.int64)
+    """The matrix modulo `PRIME`."""
+    return np.ascontiguousarray(_as_integers(A) % PRIME, dtype=np.int64)
 
 
 def connectivity(A: Any, columns: Iterable[int]) -> int:
     """The connectivity of a set of columns, from exact ranks."""
     from flint import fmpz_mat
 
-    matrix, chosen = _whole(A), as_ints("columns", list(columns), 1)
+    matrix, chosen = _as_integers(A), as_ints("columns", list(columns), 1)
     if ((chosen < 0) | (chosen >= matrix.shape[1])).any():
         raise InputError(f"columns must be indices from 0 to {matrix.shape[1] - 1}")
     inside = np.isin(np.arange(matrix.shape[1]), chosen)
@@ -60,56 +53,9 @@ def connectivity(A: Any, columns: Iterable[int]) -> int:
     return ranks[0] + ranks[1] - ranks[2] + 1
 
 
-@kernel
-def _subset_ranks(matrix: Ints) -> Ints:
-    """The rank of every set of columns, by its bit mask. Each set extends one with a column fewer."""
-    m, n = matrix.shape
-    ranks = np.zeros(1 << n, np.int64)
-    contracted = np.zeros((n + 1, m, n), np.int64)  # With the set's first k columns contracted.
-    for i in range(m):
-        for j in range(n):
-            contracted[0, i, j] = matrix[i, j]
-    for mask in range(1, 1 << n):
-        column = size = 0
-        while not mask >> column & 1:
-            column += 1
-        for j in range(column, n):
-            size += mask >> j & 1
-        current = contracted[size]
-        for i in range(m):
-            for j in range(n):
-                current[i, j] = contracted[size - 1, i, j]
-        row = first_nonzero(current[:, column].copy())
-        ranks[mask] = ranks[mask & (mask - 1)] + (row >= 0)
-        if row >= 0:
-            pivot(current, row, column)
-            for j in range(n):
-                current[row, j] = 0
-    return ranks
-
-
-@kernel
-def _best_splits(ranks: Ints) -> tuple[int, Ints]:
-    """The branchwidth, and for each set of columns one half of its best split."""
-    everything = len(ranks) - 1
-    widths, halves = np.zeros(len(ranks), np.int64), np.zeros(len(ranks), np.int64)
-    for mask in range(1, len(ranks)):
-        poll()
-        own = ranks[mask] + ranks[everything ^ mask] - ranks[everything] + 1
-        half = others = mask & (mask - 1)  # The lowest column always goes to the other half.
-        best = len(ranks) if others else own
-        while half and best > own:
-            below = max(widths[half], widths[mask ^ half])
-            if below < best:
-                best, halves[mask] = below, half
-            half = (half - 1) & others
-        widths[mask] = max(own, best)
-    return widths[everything], halves
-
-
-def _optimal(matrix: Ints) -> Decomposition:
+def _optimal_decomposition(matrix: Ints) -> Decomposition:
     reduced = matrix.copy()
-    width, halves = _best_splits(_subset_ranks(reduced[reduce_rows(reduced) >= 0]))
+    width, halves = best_splits(subset_ranks(reduced[reduce_rows(reduced) >= 0]))
     n = matrix.shape[1]
     merges: list[tuple[int, int]] = []
 
@@ -131,7 +77,7 @@ def branchwidth(A: Any) -> int:
             f"A has {matrix.shape[1]} columns, but the exact branchwidth takes at most {MAX_EXACT_COLUMNS}: "
             "`decompose` gives bounds"
         )
-    return _optimal(matrix).upper
+    return _optimal_decomposition(matrix).upper
 
 
 def _tree_width(matrix: Ints, tree: Tree) -> int:
@@ -143,7 +89,8 @@ def _tree_width(matrix: Ints, tree: Tree) -> int:
     widest = 2 if np.count_nonzero(matrix.any(axis=0)) > coloops.sum() else 1
     for start in np.unique(tree.spans[:, 0]).tolist():
         sizes = tree.spans[tree.spans[:, 0] == start, 1] - start
-        inside, outside = sweep(columns, start, 1)[0], sweep(columns, start - 1, -1)[0]
+        inside, _ = running_ranks(columns, start, 1)
+        outside, _ = running_ranks(columns, start - 1, -1)
         widest = max(widest, int((inside[sizes] + outside[n - sizes]).max() - inside[n] + 1))
     return widest
 
@@ -162,7 +109,7 @@ def _dense_minors(matrix: Ints) -> Iterable[Ints]:
     support = (D != 0).astype(np.float64)
     for first in np.argsort(-support.sum(axis=1), kind="stable")[:_MINORS]:
         rows = np.array([first])
-        for _ in range(3):
+        for _ in range(_MINOR_ROUNDS):
             columns = np.argsort(-support[rows].sum(axis=0), kind="stable")[:_MINOR_SIDE]
             rows = np.argsort(-support[:, columns].sum(axis=1), kind="stable")[:_MINOR_SIDE]
         yield np.hstack([np.eye(len(rows), dtype=np.int64), D[np.ix_(rows, columns)]])
@@ -177,11 +124,11 @@ def decompose(A: Any) -> Decomposition:
     matrix = _residues(A)
     n = matrix.shape[1]
     if n <= _EXACT_BY_DEFAULT:
-        return _optimal(matrix)
-    trees = [Tree.path(np.arange(n)), *heuristics.guesses(matrix, np.zeros(n))]
+        return _optimal_decomposition(matrix)
+    trees = [Tree.path(np.arange(n)), *heuristics.candidate_trees(matrix, np.zeros(n))]
     widths = [_tree_width(matrix, tree) for tree in trees]
     lower, upper = 1, min(widths)
     for minor in _dense_minors(matrix):
         if lower < upper:
-            lower = max(lower, _optimal(minor).upper)
+            lower = max(lower, _optimal_decomposition(minor).upper)
     return Decomposition(trees[widths.index(upper)], lower, upper)

@@ -10,6 +10,8 @@ from smoothcheck.core.types import Ints
 
 PRIME = 2_038_074_743
 """Products of two residues fit in 64 bits. Far from a power of two, as real data is often near one."""
+_INCREMENT = 1_234_567_891
+"""A generic vector's entries come from the pseudorandom sequence x -> x^2 + this."""
 
 
 @inner
@@ -60,52 +62,52 @@ def reduce_rows(matrix: Ints) -> Ints:
 
 
 @inner
-def _annihilate(basis: Ints, live: int, column: Ints, products: Ints) -> int:
-    """Cuts the span of the first `live` rows down to what is orthogonal to the column; returns its dimension.
+def _restrict_to_orthogonal(basis: Ints, dimension: int, column: Ints, products: Ints) -> int:
+    """Restricts the span of rows 1 to `dimension` to what is orthogonal to the column.
 
-    Row 0 is not part of the basis but a generic member of the span, and stays one.
+    Returns the new dimension. Row 0 is not part of the basis but a generic member of the span, and stays one.
     """
-    for k in range(live + 1):
+    for k in range(dimension + 1):
         products[k] = 0
     for i in range(len(column)):
         if column[i]:
             entry = column[i] % PRIME
-            for k in range(live + 1):
+            for k in range(dimension + 1):
                 if basis[k, i]:
                     products[k] = (products[k] + basis[k, i] * entry) % PRIME
-    chosen = live
+    chosen = dimension
     while chosen and not products[chosen]:
         chosen -= 1
     if not chosen:
-        return live
+        return dimension
     scale = inverse(products[chosen])
     for k in range(chosen):
         if products[k]:
             subtract_row(basis, k, chosen, products[k] * scale % PRIME)
     for i in range(len(column)):
-        basis[chosen, i] = basis[live, i]
-    return live - 1
+        basis[chosen, i] = basis[dimension, i]
+    return dimension - 1
 
 
 @kernel
-def sweep(columns: Ints, first: int, step: int) -> tuple[Ints, Ints]:
-    """Takes the columns (here rows) round the circle from `first`, forwards or backwards.
+def running_ranks(columns: Ints, first: int, step: int) -> tuple[Ints, Ints]:
+    """For each k, the rank of the first k columns, and a generic vector that is orthogonal to them all.
 
-    Returns, for the first k of them, their rank and a generic vector that is orthogonal to them all.
+    The columns are the rows of `columns`. They are taken cyclically from `first`, with a `step` of 1 or -1.
     """
     n, m = columns.shape
     ranks, normals = np.zeros(n + 1, np.int64), np.zeros((n + 1, m), np.int64)
     basis, products = np.zeros((m + 1, m), np.int64), np.empty(m + 1, np.int64)
     generic = 1
     for i in range(m):
-        generic = (generic * generic + 1_234_567_891) % PRIME
+        generic = (generic * generic + _INCREMENT) % PRIME
         basis[0, i] = normals[0, i] = generic
         basis[i + 1, i] = 1
-    live = m
+    dimension = m
     for k in range(n):
         poll()
-        live = _annihilate(basis, live, columns[(first + step * k) % n], products)
-        ranks[k + 1] = m - live
+        dimension = _restrict_to_orthogonal(basis, dimension, columns[(first + step * k) % n], products)
+        ranks[k + 1] = m - dimension
         for i in range(m):
             normals[k + 1, i] = basis[0, i]
     return ranks, normals

@@ -9,12 +9,15 @@ import numpy as np
 
 from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.ilp.modular import PRIME, inverse
-from smoothcheck.problems.ilp.program import TABLE_SHARE
+from smoothcheck.problems.ilp.kernels.modular import PRIME, inverse
+from smoothcheck.problems.ilp.types import TABLE_SHARE
 
 SOLVED, INFEASIBLE, OVER_LIMIT = range(3)
-_PAIRS_A_STATE = 10
-_MIX = 0x2545F4914F6CDD1D
+_LEAST, _MOST, _NORMAL = range(3)
+"""The rows of a node's `conditions`, which have a column for each row of A that the node must track."""
+_PAIRS_PER_STATE = 10
+"""A run may try this many pairs of states for each state that its limit allows."""
+_HASH_MULTIPLIER = 0x2545F4914F6CDD1D
 
 
 @inner
@@ -31,13 +34,13 @@ def _running_ranges(columns: Ints, upper: Ints) -> tuple[Ints, Ints]:
 
 
 @inner
-def _frame(low: Ints, high: Ints, b: Ints, normal: Ints, start: int, middle: int, stop: int) -> tuple:
+def _conditions(low: Ints, high: Ints, b: Ints, normal: Ints, start: int, middle: int, stop: int) -> tuple:
     """What a state of the node must satisfy.
 
-    Returns the rows that are still in play; for each, the least and greatest sum that can be completed
-    and the normal's entry; and the product with the normal that those sums must have.
+    Returns three things: the rows of A that the node must track; for each of those, the least and greatest
+    sum that can be completed, and the normal's entry; and the product with the normal that a state needs.
     """
-    rows, frame = np.empty(len(b), np.int64), np.empty((3, len(b)), np.int64)
+    rows, conditions = np.empty(len(b), np.int64), np.empty((3, len(b)), np.int64)
     count = target = 0
     for i in range(len(b)):
         rest_low = low[-1, i] - low[stop, i] + low[start, i]
@@ -49,14 +52,16 @@ def _frame(low: Ints, high: Ints, b: Ints, normal: Ints, start: int, middle: int
         target = (target + b[i] % PRIME * normal[i]) % PRIME
         if left_moves or right_moves:
             rows[count] = i
-            frame[0, count], frame[1, count], frame[2, count] = b[i] - rest_high, b[i] - rest_low, normal[i]
+            conditions[_LEAST, count] = b[i] - rest_high
+            conditions[_MOST, count] = b[i] - rest_low
+            conditions[_NORMAL, count] = normal[i]
             count += 1
-    return rows[:count], frame, target
+    return rows[:count], conditions, target
 
 
 @inner
 def _project(recorded: Ints, sums: Ints, rows: Ints) -> Ints:
-    """The sums in other rows. Both lists of rows ascend, and a row that isn't recorded is zero."""
+    """Each state's sums in `rows`, from those in the `recorded` rows. Both ascend; any other sum is zero."""
     projected = np.zeros((len(sums), len(rows)), np.int64)
     old = 0
     for new in range(len(rows)):
@@ -69,33 +74,34 @@ def _project(recorded: Ints, sums: Ints, rows: Ints) -> Ints:
 
 
 @inner
-def _product(sums: Ints, state: int, frame: Ints) -> int:
+def _product(sums: Ints, state: int, conditions: Ints) -> int:
     """A state's product with the normal."""
     total = 0
     for k in range(sums.shape[1]):
-        if frame[2, k]:
-            total = (total + sums[state, k] % PRIME * frame[2, k]) % PRIME
+        if conditions[_NORMAL, k]:
+            total = (total + sums[state, k] % PRIME * conditions[_NORMAL, k]) % PRIME
     return total
 
 
 @inner
-def _multiples(left: Ints, column: Ints, upper: int, frame: Ints, target: int) -> tuple[Ints, int]:
+def _multiples(left: Ints, column: Ints, upper: int, conditions: Ints, target: int) -> tuple[Ints, int]:
     """For each state, the first value and the number of values of one more variable; and their stride.
 
-    They are solved for, not tried, so a slack variable's wide range costs nothing.
+    They are solved for, not tried, so a slack variable's wide range costs empty_sum.
     """
     choices = np.empty((len(left), 2), np.int64)
-    weight = _product(column, 0, frame)
+    weight = _product(column, 0, conditions)
     scale, stride = (inverse(weight), PRIME) if weight else (0, 1)
     for state in range(len(left)):
         first, last = 0, upper
         for k in range(left.shape[1]):
-            entry, least, most = column[0, k], frame[0, k] - left[state, k], frame[1, k] - left[state, k]
+            entry = column[0, k]
+            least, most = conditions[_LEAST, k] - left[state, k], conditions[_MOST, k] - left[state, k]
             if entry < 0:
                 entry, least, most = -entry, -most, -least
             if entry and (least > 0 or most < entry * upper):
                 first, last = max(first, -(-least // entry)), min(last, most // entry)
-        missing = (target - _product(left, state, frame)) % PRIME
+        missing = (target - _product(left, state, conditions)) % PRIME
         if weight:
             first += (missing * scale - first) % PRIME
         elif missing:
@@ -106,6 +112,7 @@ def _multiples(left: Ints, column: Ints, upper: int, frame: Ints, target: int) -
 
 @inner
 def _slot_count(entries: int) -> int:
+    """The size of a hash table: a power of two that leaves it at most half full."""
     slots = 4
     while slots < 2 * entries:
         slots *= 2
@@ -122,27 +129,27 @@ def _slot_of(groups: Ints, product: int) -> int:
 
 
 @inner
-def _partners(left: Ints, right: Ints, frame: Ints, target: int) -> tuple[Ints, Ints]:
+def _partners(left: Ints, right: Ints, conditions: Ints, target: int) -> tuple[Ints, Ints]:
     """A hash join on the normal: each left state's first partner and number of partners, and their chain."""
     groups, chain = np.zeros((_slot_count(len(right)), 3), np.int64), np.empty(len(right), np.int64)
     for state in range(len(right)):
-        product = _product(right, state, frame)
+        product = _product(right, state, conditions)
         slot = _slot_of(groups, product)
         chain[state] = groups[slot, 1]
         groups[slot, 0], groups[slot, 1], groups[slot, 2] = product, state, groups[slot, 2] + 1
     choices = np.empty((len(left), 2), np.int64)
     for state in range(len(left)):
-        slot = _slot_of(groups, (target - _product(left, state, frame)) % PRIME)
+        slot = _slot_of(groups, (target - _product(left, state, conditions)) % PRIME)
         choices[state, 0], choices[state, 1] = groups[slot, 1], groups[slot, 2]
     return choices, chain
 
 
 @inner
-def _register(slots: Ints, sums: Ints, fresh: int) -> int:
-    """The earlier state with the same sums as `fresh`, or else `fresh`, now registered."""
+def _find_or_insert(slots: Ints, sums: Ints, fresh: int) -> int:
+    """The earlier state with the same sums as `fresh`; or else `fresh`, which joins the hash table."""
     code = 0
     for k in range(sums.shape[1]):
-        code = (code ^ (code >> 29) ^ sums[fresh, k]) * _MIX
+        code = (code ^ (code >> 29) ^ sums[fresh, k]) * _HASH_MULTIPLIER
     slot = (code >> 32) & (len(slots) - 1)
     while slots[slot]:
         state, differences = slots[slot] - 1, 0
@@ -157,11 +164,12 @@ def _register(slots: Ints, sums: Ints, fresh: int) -> int:
 
 @inner
 def _combine(
-    left: tuple, right: tuple, choices: Ints, chain: Ints, stride: int, frame: Ints, room: int
+    left: tuple, right: tuple, choices: Ints, chain: Ints, stride: int, conditions: Ints, room: int
 ) -> tuple:
-    """The best pair for each sum within the frame: sums, values and origins. Stops at `room` + 1 states.
+    """The best pair for each sum that meets the conditions, as a table of sums, values and origins.
 
     With a stride, the right side is one column and a choice is its multiple; else it is a state.
+    It stops at `room` + 1 states.
     """
     (left_sums, left_values), (right_sums, right_values) = left, right
     width, count = left_sums.shape[1], 0
@@ -175,10 +183,10 @@ def _combine(
             inside = True
             for k in range(width):
                 sums[count, k] = left_sums[state, k] + times * right_sums[partner, k]
-                inside &= frame[0, k] <= sums[count, k] <= frame[1, k]
+                inside &= conditions[_LEAST, k] <= sums[count, k] <= conditions[_MOST, k]
             if inside:
                 value = left_values[state] + times * right_values[partner]
-                place = _register(slots, sums, count)
+                place = _find_or_insert(slots, sums, count)
                 if place == count or value > values[place]:
                     values[place], origins[place, 0], origins[place, 1] = value, state, choice
                 count += place == count
@@ -208,7 +216,7 @@ def _trace_back(spans: Ints, origins: list[Ints], x: Ints) -> None:
 def run(columns: Ints, b: Ints, c: Floats, upper: Ints, spans: Ints, normals: Ints, limit: int) -> tuple:
     """Returns the outcome, x, the number of states, and how many columns were placed.
 
-    The columns (here rows) stand in the tree's order. A column of zeros has the bound 0.
+    The rows of `columns` are the columns of A, in the tree's order. A column of zeros must have the bound 0.
     """
     low, high = _running_ranges(columns, upper)
     x, every_row = np.zeros(len(c), np.int64), np.empty(len(b), np.int64)
@@ -216,33 +224,33 @@ def run(columns: Ints, b: Ints, c: Floats, upper: Ints, spans: Ints, normals: In
         every_row[i] = i
         if not low[-1, i] <= b[i] <= high[-1, i]:
             return INFEASIBLE, x, 0, 0
-    nothing = (every_row[:0], np.zeros((1, 0), np.int64), np.zeros(1, np.float64))
-    tables, origins = [nothing], [spans][:0]
+    empty_sum = (every_row[:0], np.zeros((1, 0), np.int64), np.zeros(1, np.float64))
+    tables, origins = [empty_sum], [spans][:0]
     states = pairs = 0
     for node in range(len(spans)):
         start, stop = spans[node, 0], spans[node, 1]
         joins = node > 0 and spans[node - 1, 1] == stop
         middle = spans[node - 1, 0] if joins else stop - 1
         right_table = tables.pop() if joins else (every_row, columns[middle:stop], c[middle:stop])
-        left_table = tables.pop() if middle > start else nothing
-        rows, frame, target = _frame(low, high, b, normals[node], start, middle, stop)
+        left_table = tables.pop() if middle > start else empty_sum
+        rows, conditions, target = _conditions(low, high, b, normals[node], start, middle, stop)
         if (len(left_table[2]) + len(right_table[2])) * len(rows) > 2 * limit:
             return OVER_LIMIT, x, states, stop
         left = _project(left_table[0], left_table[1], rows)
         right = _project(right_table[0], right_table[1], rows)
         if joins:
-            (choices, chain), stride = _partners(left, right, frame, target), 0
+            (choices, chain), stride = _partners(left, right, conditions, target), 0
         else:
-            (choices, stride), chain = _multiples(left, right, upper[middle], frame, target), x
+            (choices, stride), chain = _multiples(left, right, upper[middle], conditions, target), x
         tried = 0
         for state in range(len(left)):
             tried = min(tried + choices[state, 1], 1 << 61)
         pairs += tried
-        if pairs > _PAIRS_A_STATE * limit:
+        if pairs > _PAIRS_PER_STATE * limit:
             return OVER_LIMIT, x, states, stop
         room = min(tried, limit - states, limit // TABLE_SHARE + 1, limit // (len(rows) + 1))
         sums, values, origin = _combine(
-            (left, left_table[2]), (right, right_table[2]), choices, chain, stride, frame, room
+            (left, left_table[2]), (right, right_table[2]), choices, chain, stride, conditions, room
         )
         states += len(values)
         if not 0 < len(values) <= room:
