@@ -7,16 +7,16 @@ import numpy as np
 from smoothcheck.core.adversary import Family
 from smoothcheck.core.noise import in_range
 from smoothcheck.core.types import Floats, Instance, Rng
-from smoothcheck.problems.perceptron.margins import FLOOR, lengths, signed_rows, unit
+from smoothcheck.problems.perceptron.contract.margins import LEAST_FLOAT_MARGIN, lengths, signed_rows, unit
 
 
-def _spread(rng: Rng, low: float, high: float) -> float:
+def _log_uniform(rng: Rng, low: float, high: float) -> float:
     """Log-uniform."""
     return low * (high / low) ** rng.random()
 
 
 def _dimension(rng: Rng, least: int = 1) -> int:
-    return int(_spread(rng, least, 17))
+    return int(_log_uniform(rng, least, 17))
 
 
 def _signs(rng: Rng, shape: int | tuple[int, int]) -> Floats:
@@ -39,7 +39,7 @@ def _at_margins(rows: Floats, separator: Floats, margins: Floats | float) -> Flo
     return unit(across * np.sqrt(1 - sines**2) + sines * separator)
 
 
-def _cleared(rows: Floats, separator: Floats, margin: float) -> Floats:
+def _with_margin(rows: Floats, separator: Floats, margin: float) -> Floats:
     """Unit rows, flipped to the separator's side and moved out to at least this margin."""
     heights = rows @ separator
     Z = rows * np.copysign(1.0, heights)[:, None]
@@ -51,7 +51,7 @@ def _cleared(rows: Floats, separator: Floats, margin: float) -> Floats:
 def _cloud(rng: Rng, n: int, d: int, low: float = 0.01) -> tuple[Floats, Floats]:
     """Signed rows in all directions, and their separator."""
     rows = _directions(rng, n + 1, d)
-    return _cleared(rows[1:], rows[0], _spread(rng, low, 0.5)), rows[0]
+    return _with_margin(rows[1:], rows[0], _log_uniform(rng, low, 0.5)), rows[0]
 
 
 def sphere(rng: Rng, n: int) -> Instance:
@@ -59,7 +59,7 @@ def sphere(rng: Rng, n: int) -> Instance:
 
 
 def wide(rng: Rng, n: int) -> Instance:
-    return _labelled(*_cloud(rng, n, int(_spread(rng, 17, 330)), low=0.05), _signs(rng, n))
+    return _labelled(*_cloud(rng, n, int(_log_uniform(rng, 17, 330)), low=0.05), _signs(rng, n))
 
 
 def one_class(rng: Rng, n: int) -> Instance:
@@ -67,24 +67,24 @@ def one_class(rng: Rng, n: int) -> Instance:
 
 
 def sorted_classes(rng: Rng, n: int) -> Instance:
-    y = np.where(np.arange(n) < _spread(rng, 1, n + 1) - 1, 1.0, -1.0) * _signs(rng, 1)
+    y = np.where(np.arange(n) < _log_uniform(rng, 1, n + 1) - 1, 1.0, -1.0) * _signs(rng, 1)
     return _labelled(*_cloud(rng, n, _dimension(rng, 2)), y)
 
 
 def duplicates(rng: Rng, n: int) -> Instance:
-    distinct = int(_spread(rng, 1, n + 1))
+    distinct = int(_log_uniform(rng, 1, n + 1))
     Z, separator = _cloud(rng, distinct, _dimension(rng))
     Z = Z[(distinct * rng.random(n) ** 2).astype(np.int64)]
     if rng.random() < 0.4:
-        blur = rng.normal(0, _spread(rng, 1e-12, 1e-2), Z.shape)
-        Z = _cleared(unit(Z + blur), separator, 0.01)
+        blur = rng.normal(0, _log_uniform(rng, 1e-12, 1e-2), Z.shape)
+        Z = _with_margin(unit(Z + blur), separator, 0.01)
     return _labelled(Z, separator, _signs(rng, n))
 
 
 def tiny_margin(rng: Rng, n: int) -> Instance:
     Z, separator = _cloud(rng, n, _dimension(rng, 2), low=0.05)
     close = rng.integers(0, n, 1)
-    Z[close] = _at_margins(Z[close], separator, _spread(rng, 1.01 * FLOOR, 0.01))
+    Z[close] = _at_margins(Z[close], separator, _log_uniform(rng, 1.01 * LEAST_FLOAT_MARGIN, 0.01))
     return _labelled(Z, separator, _signs(rng, n))
 
 
@@ -92,9 +92,9 @@ def needle(rng: Rng, n: int) -> Instance:
     """One update settles all the rows but one."""
     d = _dimension(rng, 2)
     rows = _directions(rng, 2, d)
-    separator, margin = rows[0], _spread(rng, 0.03, 0.3)
+    separator, margin = rows[0], _log_uniform(rng, 0.03, 0.3)
     centre = _at_margins(rows[1:], separator, margin)
-    Z = _cleared(unit(centre + rng.normal(0, 0.1 / math.sqrt(d), (n, d))), separator, margin)
+    Z = _with_margin(unit(centre + rng.normal(0, 0.1 / math.sqrt(d), (n, d))), separator, margin)
     Z[(0, n - 1, int(rng.integers(n)))[rng.integers(3)]] = _at_margins(-centre, separator, margin)[0]
     return _labelled(Z, separator, _signs(rng, n))
 
@@ -111,7 +111,7 @@ def _opposed(rng: Rng, n: int, d: int, margin: float) -> Instance:
 
 
 def antipodal(rng: Rng, n: int) -> Instance:
-    return _opposed(rng, n, 2, _spread(rng, 0.007, 0.3))
+    return _opposed(rng, n, 2, _log_uniform(rng, 0.007, 0.3))
 
 
 def wedge(rng: Rng, n: int) -> Instance:
@@ -119,7 +119,7 @@ def wedge(rng: Rng, n: int) -> Instance:
 
     The least margin falls with the size, so that slow variants get through the small ones.
     """
-    three = _opposed(rng, 3, _dimension(rng, 2), _spread(rng, 3e-3 * 0.63 ** (n - 3), 0.03))
+    three = _opposed(rng, 3, _dimension(rng, 2), _log_uniform(rng, 3e-3 * 0.63 ** (n - 3), 0.03))
     rows = np.maximum(0, np.arange(n) - (n - 3))
     return _labelled(signed_rows(three)[rows], three["separator"], _signs(rng, n))
 
@@ -128,7 +128,7 @@ def late_swing(rng: Rng, n: int) -> Instance:
     """The last row looks safe after one pass. Then a wedge slowly turns w, until that row is wrong."""
     axes = min(n - 4, 100)
     Z = np.zeros((n, axes + 2))
-    slow = _opposed(rng, 3, 2, _spread(rng, 0.1, 0.4) / math.sqrt(axes))
+    slow = _opposed(rng, 3, 2, _log_uniform(rng, 0.1, 0.4) / math.sqrt(axes))
     Z[:3, :2] = signed_rows(slow)
     Z[np.arange(3, n - 1), 2 + np.arange(n - 4) % axes] = 1
     early = unit(np.ones(axes))
@@ -196,7 +196,7 @@ def uneven_columns(rng: Rng, n: int) -> Instance:
     deciding, large = rng.permutation(d)[:2]
     rows[:, large] = y if rng.random() < 0.5 else _signs(rng, n)
     rows[:, deciding] = 0
-    rows[:, deciding] = lengths(rows) * _spread(rng, 0.007, 0.3) * (1 + rng.random(n))
+    rows[:, deciding] = lengths(rows) * _log_uniform(rng, 0.007, 0.3) * (1 + rng.random(n))
     return _labelled(unit(rows), np.eye(d)[deciding], y)
 
 

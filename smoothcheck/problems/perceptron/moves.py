@@ -1,4 +1,4 @@
-"""Noise, breeding and shrinking: changes to an instance that keep its rows unit and its margin."""
+"""Noise, mutation and shrinking: changes to an instance that keep its rows unit and its margin."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,8 @@ import numpy as np
 
 from smoothcheck.core.noise import LARGEST, in_range, nudge
 from smoothcheck.core.types import Floats, Instance, Rng
-from smoothcheck.problems.perceptron.margins import (
-    FLOOR,
+from smoothcheck.problems.perceptron.contract.margins import (
+    LEAST_FLOAT_MARGIN,
     best_separator,
     lengths,
     planted_margins,
@@ -15,12 +15,14 @@ from smoothcheck.problems.perceptron.margins import (
     unit,
 )
 
-_UNIT = 2.0**-49
+_UNIT_ROUNDING = 2.0**-49
 """How far from 1 the length of a unit row may be, by rounding."""
 _REDRAWS = 60
-_BRED_MARGIN = 3e-3
-"""Breeding for steps would otherwise end at the least margin, where one case takes 10^8 updates."""
-_FEW_ROWS = 8
+_LEAST_MUTATED_MARGIN = 3e-3
+"""A search for many steps would otherwise end at the least margin, where one case takes 10^8 updates."""
+_SMALL_CHANGE = 0.2
+"""The share by which `repair` may change a row's largest entry, and leave the others."""
+_ROWS_SIMPLIFIED = 8
 _SHORT_UNIT_ROWS = ((1.0,), (0.8, 0.6), (0.96, 0.28))
 
 
@@ -33,7 +35,7 @@ def perturb(instance: Instance, sigma: float, rng: Rng) -> Instance | None:
     X = unit(centres + rng.normal(0, sigma, centres.shape))
     for _ in range(_REDRAWS):
         heights = X @ separator
-        if not (close := np.abs(heights) < 1.0001 * FLOOR).any():
+        if not (close := np.abs(heights) < 1.0001 * LEAST_FLOAT_MARGIN).any():
             return {"X": in_range(X), "y": np.sign(heights), "separator": separator}
         X[close] = unit(centres[close] + rng.normal(0, sigma, (close.sum(), len(separator))))
     return None
@@ -46,7 +48,7 @@ def _back_to_unit(rows: Floats) -> Floats:
     others[largest] = 0
     needed = np.copysign(np.sqrt(np.maximum(0, 1 - lengths(others) ** 2)), rows[largest])
     others[largest] = needed
-    return np.where((np.abs(needed / rows[largest] - 1) < 0.2)[:, None], others, unit(rows))
+    return np.where((np.abs(needed / rows[largest] - 1) < _SMALL_CHANGE)[:, None], others, unit(rows))
 
 
 def repair(instance: Instance) -> Instance | None:
@@ -54,14 +56,14 @@ def repair(instance: Instance) -> Instance | None:
     X, y, separator = in_range(instance["X"]), instance["y"], instance["separator"]
     if not X.size or not y.all() or not 0 < (sizes := lengths(X)).min() <= sizes.max() < LARGEST:
         return None
-    if (off := np.abs(sizes - 1) > _UNIT).any():
+    if (off := np.abs(sizes - 1) > _UNIT_ROUNDING).any():
         X[off] = in_range(_back_to_unit(X[off]))
-    if abs((size := lengths(separator)) - 1) > _UNIT and size > 0:
+    if abs((size := lengths(separator)) - 1) > _UNIT_ROUNDING and size > 0:
         separator = unit(separator)
-    mended = {"X": X, "y": np.sign(y), "separator": separator}
-    if not planted_margins(mended).min() >= FLOOR:
-        mended["separator"] = best_separator(signed_rows(mended))
-    return None if mended["separator"] is None else mended
+    repaired = {"X": X, "y": np.sign(y), "separator": separator}
+    if not planted_margins(repaired).min() >= LEAST_FLOAT_MARGIN:
+        repaired["separator"] = best_separator(signed_rows(repaired))
+    return None if repaired["separator"] is None else repaired
 
 
 def mutate(instance: Instance, rng: Rng) -> Instance | None:
@@ -72,7 +74,7 @@ def mutate(instance: Instance, rng: Rng) -> Instance | None:
     moved = (instance["X"] != X).any(axis=1)
     X[moved] = in_range(unit(X[moved]))
     heights = X @ separator
-    if np.abs(heights).min() < min(_BRED_MARGIN, planted_margins(instance).min()):
+    if np.abs(heights).min() < min(_LEAST_MUTATED_MARGIN, planted_margins(instance).min()):
         return None
     return {"X": X, "y": np.sign(heights), "separator": separator}
 
@@ -100,12 +102,6 @@ def simplify(instance: Instance) -> Iterator[Instance]:
     if np.count_nonzero(turned) < np.count_nonzero(X):
         for sign in (np.sign(turned[0, 0]), -np.sign(turned[0, 0])):
             yield instance | {"X": in_range(sign * turned), "separator": sign * separator @ basis}
-    for i, row in enumerate(X[:_FEW_ROWS]):
+    for i, row in enumerate(X[:_ROWS_SIMPLIFIED]):
         for short in _short_rows(row):
             yield instance | {"X": np.vstack([X[:i], short, X[i + 1 :]])}
-
-
-def hardness(instance: Instance) -> float:
-    """An upper bound on 1 / gamma^2, from the least planted margin or from the second least (claim B7)."""
-    margins = np.sort(planted_margins(instance))
-    return 1.0 if len(margins) == 1 else max(1.0, float(min(1 / margins[0] ** 2, 9 / margins[1] ** 2)))

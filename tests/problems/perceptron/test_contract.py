@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from smoothcheck.core.errors import Violation
 from smoothcheck.problems import perceptron
 from smoothcheck.problems.perceptron import PROBLEM
-from smoothcheck.problems.perceptron.margins import planted_margins, signed_rows
+from smoothcheck.problems.perceptron.contract.margins import planted_margins, signed_rows
 
 SETTING = PROBLEM.setting()
 
@@ -115,7 +115,7 @@ def test_real_runs_pass_every_step_without_tolerance_even_if_states_repeat():
         watch(case, np.repeat(states, 2, axis=0), PROBLEM.setting(tol=0))
 
 
-def test_noise_breeding_and_shrinking_keep_the_promises():
+def test_noise_mutation_and_shrinking_keep_the_promises():
     for case, rng in every_family(size=30, draws=6):
         narrower = PROBLEM.keep(case, "columns", np.arange(max(1, len(case["separator"]) - 1)))
         blind = [narrower, case | {"X": case["X"].round(1)}, *PROBLEM.simplify(case)]

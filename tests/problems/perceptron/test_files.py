@@ -9,8 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.problems.perceptron import PROBLEM, certificate
-from smoothcheck.problems.perceptron.margins import planted_margins
+from smoothcheck.problems.perceptron import PROBLEM
+from smoothcheck.problems.perceptron.contract.margins import planted_margins
+from smoothcheck.problems.perceptron.files import certificate
 from tests.support import DATA, needs_data
 
 

@@ -6,11 +6,12 @@ import pytest
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.problems import perceptron
-from smoothcheck.problems.perceptron import jitted, signs
-from smoothcheck.problems.perceptron.call import RULES
+from smoothcheck.problems.perceptron import solver
+from smoothcheck.problems.perceptron.kernels import rules, signs
+from smoothcheck.problems.perceptron.types import RULES
 from tests.support import array_forms
 
-both = pytest.mark.parametrize("solver", [perceptron.solve, perceptron.reference])
+both = pytest.mark.parametrize("solve", [perceptron.solve, perceptron.reference])
 X, Y = [[1, 0], [1, -1], [-3, 1], [0, 1]], [1, -1, 1, 1]
 
 
@@ -18,25 +19,25 @@ X, Y = [[1, 0], [1, -1], [-3, 1], [0, 1]], [1, -1, 1, 1]
 @pytest.mark.parametrize(
     ("rule", "updates"), [("cyclic", [0, 1, 2]), ("first", [0, 1, 0]), ("worst", [0, 2, 0])]
 )
-def test_each_rule_picks_its_own_rows(solver, rule, updates):
+def test_each_rule_picks_its_own_rows(solve, rule, updates):
     """After rows 0 and 1, w = (0, 1) leaves rows 0 and 2 at zero. After row 0 alone, row 2 is the worst."""
-    run = solver([[1, 0], [1, -1], [-3, 0]], [1, -1, 1], rule=rule, max_updates=3, trace=True)
+    run = solve([[1, 0], [1, -1], [-3, 0]], [1, -1, 1], rule=rule, max_updates=3, trace=True)
     assert run.updates.tolist() == updates
 
 
 @both
 @pytest.mark.parametrize("rule", RULES)
-def test_the_cap_ends_a_run_that_cannot_succeed(solver, rule):
-    run = solver([[1.0], [1.0], [2.0]], [1, -1, -1], rule=rule, max_updates=1)
+def test_the_cap_ends_a_run_that_cannot_succeed(solve, rule):
+    run = solve([[1.0], [1.0], [2.0]], [1, -1, -1], rule=rule, max_updates=1)
     assert (run.status, run.steps, run.objective, run.answer.tolist()) == ("undecided", 1, 2, [1.0])
-    assert solver([[0.0, 0.0]], [1], rule=rule, max_updates=9).status == "undecided"
+    assert solve([[0.0, 0.0]], [1], rule=rule, max_updates=9).status == "undecided"
 
 
 @both
 @pytest.mark.parametrize("rule", RULES)
-def test_the_last_allowed_update_may_separate(solver, rule):
-    assert solver(np.eye(3), [1, 1, -1], rule=rule, max_updates=3).status == "separated"
-    assert solver(np.eye(3), [1, 1, -1], rule=rule, max_updates=0).objective == 3
+def test_the_last_allowed_update_may_separate(solve, rule):
+    assert solve(np.eye(3), [1, 1, -1], rule=rule, max_updates=3).status == "separated"
+    assert solve(np.eye(3), [1, 1, -1], rule=rule, max_updates=0).objective == 3
 
 
 def test_the_default_cap_ends_xor():
@@ -46,8 +47,8 @@ def test_the_default_cap_ends_xor():
 
 @both
 @pytest.mark.parametrize(("tiny", "steps"), [(2.0**-80, 1), (0.0, 2), (-(2.0**-80), 2)])
-def test_a_sign_that_floats_lose_is_decided_exactly(solver, tiny, steps):
-    assert solver([[1, 1, 1], [1, tiny, -1]], [1, 1]).steps == steps
+def test_a_sign_that_floats_lose_is_decided_exactly(solve, tiny, steps):
+    assert solve([[1, 1, 1], [1, tiny, -1]], [1, 1]).steps == steps
 
 
 @pytest.mark.parametrize("scale", [2.0**-1070, 2.0**-500, 2.0**500, 2.0**900])
@@ -75,7 +76,7 @@ def test_the_sketch_changes_no_update_and_still_checks_the_input(monkeypatch, ru
     rows = rng.integers(-3, 4, (40, 5)) * 0.1 * rng.choice([1, 1, 1, 1e-160, 1e6], (40, 1))
     labels = np.where(rows @ rng.normal(size=5) > 0, 1, -1)
     plain = perceptron.solve(rows, labels, rule=rule, max_updates=500, trace=True)
-    monkeypatch.setattr(jitted, "_SKETCH_ENTRIES", 0)
+    monkeypatch.setattr(solver, "_SKETCH_ENTRIES", 0)
     sketched = perceptron.solve(rows, labels, rule=rule, max_updates=500, trace=True)
     assert (sketched.updates.tolist(), sketched.objective) == (plain.updates.tolist(), plain.objective)
     rows[7, 2] = np.nan
@@ -85,11 +86,11 @@ def test_the_sketch_changes_no_update_and_still_checks_the_input(monkeypatch, ru
 
 def test_input_forms_agree_without_recompiling_or_changing_the_data():
     expected = perceptron.solve(X, Y).answer.tolist()
-    compiled = len(jitted._in_order.signatures)
+    compiled = len(rules.update_in_order.signatures)
     for (form, rows), labels in zip(array_forms(X).items(), array_forms(Y).values(), strict=True):
         assert perceptron.solve(rows, labels).answer.tolist() == expected, form
         assert (np.asarray(rows).tolist(), list(labels)) == (X, Y)
-    assert len(jitted._in_order.signatures) == compiled
+    assert len(rules.update_in_order.signatures) == compiled
 
 
 @both
@@ -109,6 +110,6 @@ def test_input_forms_agree_without_recompiling_or_changing_the_data():
         ([[1]], [1], {"max_updates": -1}, "max_updates must be"),
     ],
 )
-def test_bad_input_is_refused(solver, rows, labels, options, message):
+def test_bad_input_is_refused(solve, rows, labels, options, message):
     with pytest.raises(InputError, match=message):
-        solver(rows, labels, **options)
+        solve(rows, labels, **options)

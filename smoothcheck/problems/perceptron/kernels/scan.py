@@ -1,4 +1,4 @@
-"""Vectorised estimates of activations. They only ever clear a row, and only beyond their error bound."""
+"""Vectorised estimates of activations. One shows a row to be right only if it exceeds its error bound."""
 
 import math
 from typing import Any
@@ -8,25 +8,28 @@ from numpy.typing import NDArray
 
 from smoothcheck.core.jit import inner, kernel
 from smoothcheck.core.types import Floats
-from smoothcheck.problems.perceptron.signs import ROUNDING, UNDERFLOW
+from smoothcheck.problems.perceptron.kernels.signs import ROUNDING, UNDERFLOW
 
 Rows = NDArray[Any]
-"""X itself, or its sketch."""
+"""X itself, or its sketch: a copy in 16-bit integers, which is quicker to scan."""
 
 SKETCH_LENGTH = 32_000.0
-SKETCH_BLUR = 1.001
+SKETCH_ERROR = 1.001
 """How far an entry of the sketch may be from that of the rescaled row."""
 _ANY_ORDER = {"reassoc", "contract"}
 """Lets sums be vectorised. `error_bound` holds in whatever order they are added."""
 
 
 @inner
-def error_bound(w: Floats, reach: float, blur: float) -> float:
-    """For rows with entries up to `reach`, each off by up to `blur`. Infinite if an estimate may overflow."""
+def error_bound(w: Floats, largest: float, entry_error: float) -> float:
+    """How far an estimate can be off, on rows with entries up to `largest` that are off by `entry_error`.
+
+    It is infinite if an estimate may overflow.
+    """
     length = 0.0
     for j in range(len(w)):
         length += abs(w[j])
-    return 2 * length * reach * ((len(w) + 2) * ROUNDING) + length * blur + UNDERFLOW
+    return 2 * length * largest * ((len(w) + 2) * ROUNDING) + length * entry_error + UNDERFLOW
 
 
 @kernel(fastmath=_ANY_ORDER)
@@ -66,7 +69,7 @@ def first_suspect(X: Rows, y: Floats, w: Floats, start: int, stop: int, threshol
 def fill_sketch(X: Floats, sketch: NDArray[np.int16]) -> float:
     """Rescales each row to one length, which keeps its sign, and cuts it to 16 bits.
 
-    A row too long or too short to measure becomes zeros, which no estimate clears.
+    A row too long or too short to measure becomes zeros, so it is always checked in full.
     Returns the sum of the squares of all entries.
     """
     total = 0.0

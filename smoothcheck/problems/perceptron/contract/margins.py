@@ -3,13 +3,13 @@
 import numpy as np
 
 from smoothcheck.core.types import Floats, Instance, Ints
+from smoothcheck.problems.perceptron.types import LEAST_MARGIN
 
-LEAST_MARGIN = 1e-4
-"""What every instance promises."""
-FLOOR = 1.000001 * LEAST_MARGIN
+LEAST_FLOAT_MARGIN = 1.000001 * LEAST_MARGIN
 """What is asked of a margin in floats, so that the promise holds exactly."""
 
 _BATCH = 64
+"""The rows that `nearest_point` takes in at each round, at least."""
 _ROUNDS = 200
 
 
@@ -60,6 +60,6 @@ def nearest_point(Z: Floats) -> tuple[Floats, Ints]:
 def best_separator(Z: Floats) -> Floats | None:
     """The unit separator with the best margin, or None if that margin is below the promised one."""
     point, _ = nearest_point(Z)
-    if lengths(point) > 0 and (Z @ (separator := unit(point))).min() >= FLOOR:
+    if lengths(point) > 0 and (Z @ (separator := unit(point))).min() >= LEAST_FLOAT_MARGIN:
         return separator
     return None

@@ -9,20 +9,22 @@ Exact means the decimals that a file holds: 0.1, 0.2 and 0.3 are evenly spaced, 
 
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
 from smoothcheck.core.types import Floats
-from smoothcheck.problems.perceptron.margins import nearest_point
-from smoothcheck.problems.perceptron.standardise import Hyperplane, Standardised
+from smoothcheck.problems.perceptron.contract.margins import nearest_point
+from smoothcheck.problems.perceptron.files.standardise import Hyperplane, Standardised
 
 MAX_SUPPORT = 500
 """The most rows in a certificate. It needs no more than there are varying columns, plus 2."""
 _EFFORT = 2 * 10**8
-"""The sum of the cubes of the sizes of the exact systems that are solved, at most, but for the first few."""
-_MOST_ROUNDS = 1000
+"""The budget once the free rounds are over. An exact system of k rows costs k^3."""
+_FREE_ROUNDS, _MOST_ROUNDS = 3, 1000
 _CANDIDATES = 32
+"""The rows that are tried in exact arithmetic at each round."""
 
 Weights = dict[int, fmpq]
 
@@ -120,9 +122,29 @@ def settle(data: Standardised) -> Hyperplane | Overlap | None:
         direction = np.array([float(entry / size) for entry in point[:-1]])
         if plane := data.separator(direction):
             return plane
-        if (search.effort > _EFFORT and round_ > 3) or (
-            row := search.improving_row(point, direction)
-        ) is None:
+        if search.effort > _EFFORT and round_ > _FREE_ROUNDS:
+            break
+        if (row := search.improving_row(point, direction)) is None:
             break
         weights = search.enter(weights, row)
     return None
+
+
+def as_report(proof: Hyperplane | Overlap | None) -> dict[str, Any]:
+    """The status and its proof as plain data."""
+    if isinstance(proof, Hyperplane):
+        answer = proof.coefficients.tolist()
+        return {"status": "separated", "objective": 0, "answer": answer, "intercept": proof.intercept}
+    nothing = {"objective": None, "answer": None, "intercept": None}
+    if proof is None:
+        reason = (
+            f"no proof within the limits: it would need over {MAX_SUPPORT} rows, "
+            "or the classes come closer than float64 can tell"
+        )
+        return {"status": "undecided", **nothing, "reason": reason}
+    weights = [str(weight) for weight in proof.weights.values()]
+    return {
+        "status": "infeasible",
+        **nothing,
+        "certificate": {"rows": list(proof.weights), "weights": weights},
+    }

@@ -1,13 +1,25 @@
-"""The smoothed bounds of claims B5 to B7, for unit centres in d dimensions and noise of deviation sigma."""
+"""Bounds on the number of updates: for one instance, and under noise (claims B5 to B7).
+
+The smoothed ones are for n unit centres in d dimensions, and noise of standard deviation sigma.
+"""
 
 import math
 
+import numpy as np
+
 from smoothcheck.core.types import Instance
-from smoothcheck.problems.perceptron.margins import LEAST_MARGIN
-from smoothcheck.problems.perceptron.moves import hardness
+from smoothcheck.problems.perceptron.contract.margins import planted_margins
+from smoothcheck.problems.perceptron.types import LEAST_MARGIN
+
+
+def hardness(instance: Instance) -> float:
+    """An upper bound on 1 / gamma^2, from the least planted margin or from the second least (claim B7)."""
+    margins = np.sort(planted_margins(instance))
+    return 1.0 if len(margins) == 1 else max(1.0, float(min(1 / margins[0] ** 2, 9 / margins[1] ** 2)))
 
 
 def _k(n: int, d: int, sigma: float) -> float:
+    """The constant k of the claims: a small margin eps has a chance of about k eps, at most."""
     return n * math.sqrt(2 / math.pi) * math.sqrt(1 + (d - 1) * sigma**2) / sigma
 
 
@@ -27,7 +39,7 @@ def updates_tail(n: int, d: int, sigma: float, t: float) -> float:
 
 
 def mean_updates(solver: str, centre: Instance, sigma: float) -> float:
-    """The tail of any rule, summed up to the most updates that the least margin allows."""
+    """A bound on any rule's mean updates: `updates_tail`, summed as far as the least margin allows."""
     if sigma == 0:
         return hardness(centre)
     most = LEAST_MARGIN**-2

@@ -7,7 +7,7 @@ import numpy as np
 
 from smoothcheck.core import answers
 from smoothcheck.core.types import Floats, Instance
-from smoothcheck.problems.perceptron.margins import unit
+from smoothcheck.problems.perceptron.contract.margins import unit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,4 +1,4 @@
-"""The call that the reference and the jitted solver have in common: its arguments and its result."""
+"""The result type, the limits, and the checks of arguments that `solve` and `reference` share."""
 
 import math
 from dataclasses import dataclass
@@ -12,12 +12,16 @@ from smoothcheck.core.types import Floats, Ints, Result
 
 RULES = ("cyclic", "first", "worst")
 MAX_UPDATES = 10**7
+LEAST_MARGIN = 1e-4
+"""The margin that every instance promises to a variant."""
 LARGEST_ENTRY = 1e280
 """Up to here, no number of updates makes w overflow."""
+_CLEAR_OF_UNDERFLOW = 1e-200
+"""A sum of squares above this has not lost its largest term to underflow."""
 
 
 @dataclass(slots=True)
-class Run(Result):
+class PerceptronResult(Result):
     """`answer` is w, `steps` counts updates, and `objective` the rows that w gets wrong."""
 
     updates: Ints
@@ -29,7 +33,7 @@ class Run(Result):
 
 
 def checked(X: Any, y: Any, rule: str, max_updates: int) -> tuple[Floats, Floats, int]:
-    """X, y and the cap as the solvers take them. The entries of X are left to `checked_reach`."""
+    """X, y and the cap as the solvers take them. The entries of X are left to `entry_bound`."""
     if rule not in RULES:
         raise unknown("rule", rule, RULES)
     X, y = as_layout("X", X, 2), as_layout("y", y, 1)
@@ -41,14 +45,14 @@ def checked(X: Any, y: Any, rule: str, max_updates: int) -> tuple[Floats, Floats
     return X, y, as_count("max_updates", max_updates)
 
 
-def checked_reach(X: Floats, sum_of_squares: float) -> float:
+def entry_bound(X: Floats, sum_of_squares: float) -> float:
     """An upper bound on the magnitude of X's entries. Refuses any that is not finite or is past the limit.
 
     The sum of their squares nearly always shows both, and saves a pass over X.
     """
-    if 1e-200 < sum_of_squares < math.inf:
+    if _CLEAR_OF_UNDERFLOW < sum_of_squares < math.inf:
         return math.sqrt(sum_of_squares)
-    reach = float(np.abs(as_floats("X", X, 2)).max())
-    if reach > LARGEST_ENTRY:
-        raise InputError(f"X has an entry of magnitude {reach:g}, past the limit of {LARGEST_ENTRY:g}")
-    return reach
+    largest = float(np.abs(as_floats("X", X, 2)).max())
+    if largest > LARGEST_ENTRY:
+        raise InputError(f"X has an entry of magnitude {largest:g}, past the limit of {LARGEST_ENTRY:g}")
+    return largest

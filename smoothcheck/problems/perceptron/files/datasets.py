@@ -9,13 +9,12 @@ from smoothcheck.core.errors import InputError
 from smoothcheck.core.noise import in_range
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Instance
+from smoothcheck.formats.svmlight import is_svmlight, read_svmlight
 from smoothcheck.formats.tables import Dataset, read_classification
-from smoothcheck.problems.perceptron.call import LARGEST_ENTRY
-from smoothcheck.problems.perceptron.certificate import MAX_SUPPORT, Overlap, settle
-from smoothcheck.problems.perceptron.jitted import solve
-from smoothcheck.problems.perceptron.margins import LEAST_MARGIN, best_separator, unit
-from smoothcheck.problems.perceptron.standardise import Hyperplane, Standardised
-from smoothcheck.problems.perceptron.svmlight import is_svmlight, read_svmlight
+from smoothcheck.problems.perceptron.contract.margins import best_separator, unit
+from smoothcheck.problems.perceptron.files.standardise import Standardised
+from smoothcheck.problems.perceptron.solver import solve
+from smoothcheck.problems.perceptron.types import LARGEST_ENTRY, LEAST_MARGIN
 
 _UPDATES = 100_000
 _ENTRIES_SCANNED = 2 * 10**9
@@ -29,39 +28,22 @@ def _load(path: Path, setting: Setting) -> tuple[Dataset, Standardised]:
     return dataset, Standardised(dataset.X, dataset.y)
 
 
-def _allowance(data: Standardised, rule: str) -> int:
-    """The updates after which the perceptron hands over. Two rules may scan every row for each of them."""
+def _default_cap(data: Standardised, rule: str) -> int:
+    """The updates after which the exact search takes over. `first` and `worst` may scan all rows for each."""
     return _UPDATES if rule == "cyclic" else min(_UPDATES, _ENTRIES_SCANNED // data.Z.size)
 
 
-def _verdict(proof: Hyperplane | Overlap | None) -> dict[str, Any]:
-    if isinstance(proof, Hyperplane):
-        answer = proof.coefficients.tolist()
-        return {"status": "separated", "objective": 0, "answer": answer, "intercept": proof.intercept}
-    nothing = {"objective": None, "answer": None, "intercept": None}
-    if proof is None:
-        reason = (
-            f"no proof within the limits: it would need over {MAX_SUPPORT} rows, "
-            "or the classes come closer than float64 can tell"
-        )
-        return {"status": "undecided", **nothing, "reason": reason}
-    weights = [str(weight) for weight in proof.weights.values()]
-    return {
-        "status": "infeasible",
-        **nothing,
-        "certificate": {"rows": list(proof.weights), "weights": weights},
-    }
-
-
-def solve_file(path: Path, setting: Setting) -> dict[str, Any]:
+def solve_file(path: Path, setting: Setting, seed: int) -> dict[str, Any]:
     """The perceptron on the standardised table; where it doesn't finish, a certificate either way."""
+    from smoothcheck.problems.perceptron.files import certificate  # It imports FLINT, which is slow.
+
     dataset, data = _load(path, setting)
     rule, cap = setting.options["rule"], setting.options["max_updates"]
     run = solve(
-        unit(data.rows), data.y, rule=rule, max_updates=_allowance(data, rule) if cap is None else cap
+        unit(data.rows), data.y, rule=rule, max_updates=_default_cap(data, rule) if cap is None else cap
     )
     plane = data.separator(run.answer)
-    return _verdict(plane or settle(data)) | {
+    return certificate.as_report(plane or certificate.settle(data)) | {
         "steps": run.steps,
         "method": "perceptron" if plane else "nearest point",
         "features": dataset.features,

@@ -1,0 +1,1 @@
+"""The perceptron's numba code: the update `rules`, the quick `scan` of rows, and exact `signs`."""
