@@ -16,7 +16,7 @@ import pytest
 from tests.docs import claims_page
 from tests.support import DATA, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 RUN_TESTS = "\nfor name in [name for name in globals() if name.startswith('test_')]:\n    globals()[name]()\n"
 
 
@@ -32,7 +32,8 @@ def commands(page):
 
 
 def pages_with(find):
-    return pytest.mark.parametrize("page", [page for page in PAGES if find(page)], ids=lambda page: page.name)
+    pages = [page for page in PAGES if find(page)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
 def on_a_small_budget(words, fails):
