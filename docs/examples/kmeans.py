@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from smoothcheck import Claim, Problem, Violation
+from smoothcheck import Problem, Violation, claim, for_all, instances
 
 
 def squared_distances(points, centres):
@@ -41,12 +41,12 @@ def check(instance, answer):
         raise Violation("not-settled", f"one more round lowers the cost by {gain:.3g}")
 
 
-def descends(trial):
-    def test(instance):
-        costs = [cost(instance.points, state) for state in lloyd(instance.points, instance.centres.copy())]
-        assert all(after <= before + 1e-9 for before, after in itertools.pairwise(costs))
-
-    trial.for_all(kmeans.instances(), test, 50)
+@claim("descent")
+@for_all(instance=instances(), cases=50)
+def descends(instance):
+    """No round raises the cost."""
+    costs = [cost(instance.points, state) for state in lloyd(instance.points, instance.centres.copy())]
+    assert all(after <= before + 1e-9 for before, after in itertools.pairwise(costs))
 
 
 kmeans = Problem(
@@ -59,5 +59,5 @@ kmeans = Problem(
     },
     check=check,
     reference=lloyd,
-    claims=[Claim("descent", "no round raises the cost", descends)],
+    claims=[descends],
 )
