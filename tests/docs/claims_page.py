@@ -10,9 +10,9 @@ OPENING = f"""\
 # The claims
 
 The sources are Tim Roughgarden, *CS369N: Beyond Worst-Case Analysis, Lecture #7: Smoothed Analysis*,
-and Shiva Kaul and Geoff Gordon, *Anticoncentration Regularizers for Stochastic Combinatorial Problems*.
-Several of their steps are wrong. This page sets what they say beside what is true, and
-`smoothcheck verify` tests each row.
+and Shiva Kaul and Geoff Gordon, *Anticoncentration Regularizers for Stochastic Combinatorial Problems*:
+below, "the lecture" and "the slides". Several of their steps are wrong. This page sets what they say beside
+what is true, and `smoothcheck verify` tests each row.
 
 ```sh
 smoothcheck verify perceptron --profile quick --junit claims.xml --report claims.html
@@ -22,22 +22,21 @@ smoothcheck verify perceptron --profile quick --junit claims.xml --report claims
 |---|---|
 {VERDICTS}
 
-A vacuous claim leaves the exit code at 0, and JUnit and pytest count it as skipped. A4 is one. So is any
-claim with a statistical test that no samples could have failed.
+A claim is also vacuous if no samples could have failed its statistical test. A vacuous claim, such as A4,
+leaves the exit code at 0, and JUnit and pytest count it as skipped.
 
-Deterministic claims are searched by Hypothesis. Probabilistic ones are exact tests on a fixed number
-of independent samples, and a whole run raises a false alarm with probability at most 1e-6. The
-profiles `ci` and `deep` run 3 and 30 times the cases of `quick`. For each claim, a test seeds a fault
-that it must catch.
+Hypothesis searches the deterministic claims. Probabilistic ones are exact tests on independent samples,
+and a run of up to 100 claims raises a false alarm with probability at most 1e-6. The profiles `ci` and
+`deep` run 3 and 30 times the cases of `quick`.
 
-The slides' main theorem, polynomial-time recovery from O(S) samples by SMOOTHROUND, has no row that
-holds. D4, D6 and D8 refute steps of its proof. D9 is about another method, thresholded least squares.
+No row supports Kaul and Gordon's main theorem, polynomial-time recovery from O(S) samples by SMOOTHROUND.
+D4, D6 and D8 refute steps of its proof.
 
 ## Fast paths
 
-Most solvers try a quick method first and keep a sure one behind it. The answer is right either way, so
-a result's `path` names the one that answered, and each problem's `fast-paths` claim bounds how often
-the quick one gives up on ordinary input. That bound, 5%, is the project's own promise and no theorem.
+Most solvers try a quick method first and fall back on a sure one, and a result's `path` names the one that
+answered. Each problem's `fast-paths` claim, which is no theorem, promises that the quick one gives up on at
+most 5% of ordinary input.
 
 | problem | `path`, quickest first |
 |---|---|
