@@ -13,13 +13,13 @@ import numpy as np
 from smoothcheck.core.answers import whole_vector
 from smoothcheck.core.errors import Violation
 from smoothcheck.core.grades import Miss, Scale, entry_scales
-from smoothcheck.core.jit import kernel
 from smoothcheck.core.options import Setting
-from smoothcheck.core.types import Instance, Ints
-from smoothcheck.problems.two_opt.exact import length_sign
-from smoothcheck.problems.two_opt.interface import Step
-from smoothcheck.problems.two_opt.metrics import CODES, ROUNDING, first_misfit, tour_length
-from smoothcheck.problems.two_opt.sweeps import best_swap
+from smoothcheck.core.types import Floats, Instance, Ints
+from smoothcheck.problems.two_opt.kernels.exact import length_sign
+from smoothcheck.problems.two_opt.kernels.metrics import CODES, ROUNDING, fill_distances, tour_length
+from smoothcheck.problems.two_opt.kernels.tours import first_invalid_position, new_edges
+from smoothcheck.problems.two_opt.solver import best_swap
+from smoothcheck.problems.two_opt.types import Step, first_unvisited
 
 CHECKS = {
     "permutation": "the tour visits every point once",
@@ -30,9 +30,17 @@ CHECKS = {
     "step-gain": "the gain in a `Step` is the true change in length",
 }
 Edges = list[tuple[int, int]]
-_POWERS = {"l1": 1, "l2": 2}
+_NORM_ORDERS = {"l1": 1, "l2": 2}
 _NEGLIGIBLE = 1e-3
 """Gains below this share of the tolerance are not looked for."""
+
+
+def distances(instance: Instance) -> Floats:
+    """The matrix of all distances, for a variant that names it."""
+    points = instance["points"]
+    matrix = np.empty((len(points), len(points)))
+    fill_distances(points, instance["metric"] == "l2", matrix)
+    return matrix
 
 
 def as_tour(answer: Any, n: int) -> Ints:
@@ -40,17 +48,23 @@ def as_tour(answer: Any, n: int) -> Ints:
     return whole_vector(answer.tour if isinstance(answer, Step) else answer, n)
 
 
+def objective(instance: Instance, answer: Any) -> float:
+    """The tour's length."""
+    points = instance["points"]
+    return tour_length(points, CODES[instance["metric"]], as_tour(answer, len(points)))
+
+
 def _permutation(answer: Any, n: int, setting: Setting) -> Ints | None:
     """The tour; None if it repeats a point and the user has turned that check off."""
     tour = as_tour(answer, n)
-    if (at := first_misfit(tour)) < 0:
+    if (at := first_invalid_position(tour)) < 0:
         return tour
     if (outside := (tour < 0) | (tour >= n)).any():
         at = int(outside.argmax())
         raise Violation("malformed", f"entry {at} of the tour is {tour[at]}, outside 0 to {n - 1}")
     if "permutation" in setting.skip:
         return None
-    missing = np.setdiff1d(np.arange(n), tour)[0]
+    missing = first_unvisited(tour)
     raise Violation("permutation", f"the tour repeats point {tour[at]} and never visits point {missing}")
 
 
@@ -69,14 +83,16 @@ def _length(instance: Instance, edges: Edges) -> float:
 
 
 def _allowed(tol: float, length: float) -> float:
-    """It stays tol on short edges, since the usual guard against cycling is a fixed threshold."""
+    """The tolerance on edges this long. It is at least tol, as variants often use a fixed threshold."""
     return tol * max(1.0, length)
 
 
 def _exceeds(instance: Instance, these: Edges, those: Edges, margin: float) -> bool:
     """Whether these edges are longer than as many others by more than the margin, exactly."""
     ends = instance["points"][np.array([these, those]).swapaxes(0, 1)].ravel().tolist()
-    return length_sign(ends + [0.0] * 7 + [margin], instance["metric"] == "l2") > 0
+    # Edges count as added and subtracted in turn, so the margin goes in after an edge of no length.
+    no_edge, margin_edge = [0.0, 0.0, 0.0, 0.0], [0.0, 0.0, 0.0, margin]
+    return length_sign(ends + no_edge + margin_edge, instance["metric"] == "l2") > 0
 
 
 def _check_gain(instance: Instance, swap: list[int], tol: float) -> float:
@@ -94,7 +110,7 @@ def _check_gain(instance: Instance, swap: list[int], tol: float) -> float:
 
 def _furthest_past_tolerance(instance: Instance, tour: Ints) -> list[int]:
     """The swap whose gain is the largest share of its own tolerance, in floats."""
-    power, after = _POWERS[instance["metric"]], np.roll(tour, -1)
+    power, after = _NORM_ORDERS[instance["metric"]], np.roll(tour, -1)
     starts, ends = instance["points"][tour], instance["points"][after]
     edges, best = np.linalg.norm(starts - ends, power, axis=1), []
     for i in range(len(tour) - 2):
@@ -107,7 +123,10 @@ def _furthest_past_tolerance(instance: Instance, tour: Ints) -> list[int]:
 
 
 def _check_swaps(instance: Instance, tour: Ints, tol: float) -> float:
-    """The largest gain settles it, unless long edges excuse that one and may hide another."""
+    """Checks the swap with the largest gain.
+
+    If that passes only because its edges are long, a smaller gain on shorter edges may still fail.
+    """
     swap = best_swap(instance["points"], CODES[instance["metric"]], tour, _NEGLIGIBLE * tol)
     if not swap:
         return 0.0
@@ -117,22 +136,22 @@ def _check_swaps(instance: Instance, tour: Ints, tol: float) -> float:
     return closeness
 
 
+def _check_no_longer(instance: Instance, tour: Ints, tol: float) -> None:
+    points, metric, start = instance["points"], CODES[instance["metric"]], instance["tour"]
+    before, after = tour_length(points, metric, start), tour_length(points, metric, tour)
+    allowed, rounding = _allowed(tol, after), len(tour) * ROUNDING * after
+    if after - before > allowed - rounding and _exceeds(instance, edges_of(tour), edges_of(start), allowed):
+        message = f"the tour is {after:.6g} long, {after - before:.3g} more than the start"
+        raise Violation("longer", message, {"start": before, "length": after}, Miss(after - before, after))
+
+
 def check(instance: Instance, answer: Any, setting: Setting) -> float:
     """Raises `Violation`, or returns the largest gain left as a share of the tolerance."""
-    points, metric, tol = instance["points"], CODES[instance["metric"]], setting.tol
-    if (tour := _permutation(answer, len(points), setting)) is None:
+    if (tour := _permutation(answer, len(instance["points"]), setting)) is None:
         return 0.0
-    closeness = 0.0 if "improving-swap" in setting.skip else _check_swaps(instance, tour, tol)
+    closeness = 0.0 if "improving-swap" in setting.skip else _check_swaps(instance, tour, setting.tol)
     if "tour" in setting.takes and "longer" not in setting.skip:
-        start = instance["tour"]
-        before, after = tour_length(points, metric, start), tour_length(points, metric, tour)
-        allowed = _allowed(tol, after)
-        if after - before > allowed - len(tour) * ROUNDING * after and _exceeds(
-            instance, edges_of(tour), edges_of(start), allowed
-        ):
-            message = f"the tour is {after:.6g} long, {after - before:.3g} more than the start"
-            miss = Miss(after - before, after)
-            raise Violation("longer", message, {"start": before, "length": after}, miss)
+        _check_no_longer(instance, tour, setting.tol)
     return closeness
 
 
@@ -144,37 +163,29 @@ def scales(instance: Instance, setting: Setting) -> list[Scale]:
     figures = entry_scales(points) if "points" in setting.takes else []
     if len(points) == 1:
         return figures
-    power = _POWERS[instance["metric"]]
+    power = _NORM_ORDERS[instance["metric"]]
     nearest = KDTree(points).query(points, k=2, p=power)[0][:, 1].min()
     across = np.linalg.norm(np.ptp(points, axis=0), power)
     return [*figures, *(replace(scale, name="a distance") for scale in entry_scales(nearest, across))]
 
 
-@kernel
-def _new_edges(old: Ints, new: Ints) -> tuple[int, int, int]:
-    """How many edges of `new` are not in `old`, and the positions at which the last two of them end."""
-    n, place = len(old), np.empty(len(old), np.int64)
-    for k in range(n):
-        place[old[k]] = k
-    count = first = second = 0
-    for k in range(n):
-        if 1 < abs(place[new[k]] - place[new[k - 1]]) < n - 1:
-            count, first, second = count + 1, second, k
-    return count, first, second
-
-
-def _changed(old: Ints, new: Ints) -> tuple[int, Edges]:
-    count, *positions = _new_edges(old, new)
+def _added_edges(old: Ints, new: Ints) -> tuple[int, Edges]:
+    """How many edges of `new` are not in `old`, and the last two of them."""
+    count, *positions = new_edges(old, new)
     return count, [(new.item(k - 1), new.item(k)) for k in positions]
 
 
 def _check_step(
     instance: Instance, setting: Setting, number: int, old: Ints, new: Ints, claimed: Any
 ) -> None:
-    count, added = _changed(old, new)
+    """Checks the step from `old` to `new`, and the gain that the variant claimed for it, if any."""
+    count, added = _added_edges(old, new)
     if count > 2 and "step-swap" not in setting.skip:
         raise Violation("step-swap", f"step {number} replaces {count} edges, and a swap replaces 2")
-    removed, added = (_changed(new, old)[1], added) if count == 2 else (edges_of(old), edges_of(new))
+    if count == 2:
+        _, removed = _added_edges(new, old)
+    else:
+        removed, added = edges_of(old), edges_of(new)
     before, after = _length(instance, removed), _length(instance, added)
     gain, length = before - after, max(before, after)
     allowed, rounding = _allowed(setting.tol, length), 2 * ROUNDING * length
@@ -209,9 +220,8 @@ def watch(instance: Instance, setting: Setting) -> Callable[[Any], None]:
         nonlocal last, number
         tour = _permutation(state, len(instance["points"]), setting)
         if last is not None and tour is not None:
-            _check_step(
-                instance, setting, number, last, tour, state.gain if isinstance(state, Step) else None
-            )
+            claimed = state.gain if isinstance(state, Step) else None
+            _check_step(instance, setting, number, last, tour, claimed)
         last, number = tour, number + 1
 
     return see

@@ -1,5 +1,6 @@
 """The adversary's instances: where the points lie, and which tour starts."""
 
+import functools
 import math
 from collections.abc import Callable
 
@@ -7,12 +8,18 @@ import numpy as np
 
 from smoothcheck.core.adversary import Family
 from smoothcheck.core.types import Floats, Instance, Rng
-from smoothcheck.problems.two_opt import gadgets
-from smoothcheck.problems.two_opt.jitted import descend
-from smoothcheck.problems.two_opt.metrics import CODES
-from smoothcheck.problems.two_opt.square import confine
+from smoothcheck.problems.two_opt.kernels.metrics import CODES
+from smoothcheck.problems.two_opt.kernels.square import clip_to_square
+from smoothcheck.problems.two_opt.solver import descend
+from smoothcheck.problems.two_opt.types import GADGET_POINTS, MOST_GADGETS
 
 Layout = Callable[[Rng, int], Floats]
+"""Places n points in the unit square."""
+
+_SMALLEST_GADGET = {
+    "l1": [(2, 1), (-12, 12), (-8, -10), (6, -11), (12, 2), (3, 1), (-10, -11), (7, -12)],
+    "l2": [(0, 0), (10, 0), (-1, 14), (-11, 48)] * 2,
+}
 
 
 def _uniform(rng: Rng, n: int) -> Floats:
@@ -32,31 +39,34 @@ def _lattice(rng: Rng, n: int) -> Floats:
 def _collinear(rng: Rng, n: int) -> Floats:
     kind, spacing, x, y, to_x, to_y = rng.random(6).tolist()
     along = rng.random(n) if spacing < 0.7 else np.arange(n) / n
-    if kind < 0.5:
-        x, y, to_x, to_y = (
-            (0.0, y, 1.0, y) if kind < 0.2 else (x, 0.0, x, 1.0) if kind < 0.35 else (0, 0, 1, 1)
-        )
-    return _join(x + (to_x - x) * along, y + (to_y - y) * along)
+    if kind < 0.2:  # Level.
+        x, to_x, to_y = 0.0, 1.0, y
+    elif kind < 0.35:  # Upright.
+        y, to_x, to_y = 0.0, x, 1.0
+    elif kind < 0.5:  # The diagonal.
+        x, y, to_x, to_y = 0.0, 0.0, 1.0, 1.0
+    return _as_points(x + (to_x - x) * along, y + (to_y - y) * along)
 
 
-def _join(x: Floats, y: Floats) -> Floats:
+def _as_points(x: Floats, y: Floats) -> Floats:
     points = np.empty((len(x), 2))
     points[:, 0], points[:, 1] = x, y
     return points
 
 
-def _repeat(rng: Rng, n: int, sites: int) -> Floats:
+def _on_random_sites(rng: Rng, n: int, sites: int) -> Floats:
     return rng.random((sites, 2)).take((rng.random(n) * sites).astype(np.int64), axis=0)
 
 
 def _duplicates(rng: Rng, n: int) -> Floats:
-    return _repeat(rng, n, 1 + int(rng.random() * n))
+    return _on_random_sites(rng, n, 1 + int(rng.random() * n))
 
 
 def _clusters(rng: Rng, n: int) -> Floats:
     count, tightness = rng.random(2).tolist()
     width = 0.2 * 10 ** (-8 * tightness**2)
-    return (1 - width) * _repeat(rng, n, 2 + int(count**2 * (4 + math.sqrt(n)))) + width * rng.random((n, 2))
+    centres = _on_random_sites(rng, n, 2 + int(count**2 * (4 + math.sqrt(n))))
+    return (1 - width) * centres + width * rng.random((n, 2))
 
 
 def _near_ties(rng: Rng, n: int) -> Floats:
@@ -80,7 +90,7 @@ def _circle(rng: Rng, n: int) -> Floats:
     kind, stride, flatness = rng.random(3).tolist()
     turn = math.tau / n * (1 if kind < 0.3 else (n - 1) / 2 if kind < 0.6 else stride * n)
     angles = turn * np.arange(n)
-    return _join(0.5 + 0.5 * np.cos(angles), 0.5 + min(0.5, flatness) * np.sin(angles))
+    return _as_points(0.5 + 0.5 * np.cos(angles), 0.5 + min(0.5, flatness) * np.sin(angles))
 
 
 def _rails(n: int, run: int, stride: int, gap: float, wedge: bool, metric: str) -> Instance:
@@ -92,7 +102,7 @@ def _rails(n: int, run: int, stride: int, gap: float, wedge: bool, metric: str) 
     along = np.arange(n, dtype=np.float64) / n
     heights = (index // run % 2).astype(np.float64) * (gap * along if wedge else gap)
     return {
-        "points": confine(_join(along, heights)),
+        "points": clip_to_square(_as_points(along, heights)),
         "tour": (index % stride).argsort(kind="stable"),
         "metric": metric,
     }
@@ -103,11 +113,11 @@ def _any_rails(rng: Rng, n: int) -> Instance:
     return _rails(n, 1 + int(4 * run), 1 + int(3 * stride), gap, wedge < 0.5, "l1" if metric < 0.5 else "l2")
 
 
-def _started(layout: Layout) -> Callable[[Rng, int], Instance]:
+def _with_start(layout: Layout) -> Callable[[Rng, int], Instance]:
     """Adds a metric and a start: the points in their own order, in a random one, or from left to right."""
 
     def build(rng: Rng, n: int) -> Instance:
-        points, tour = confine(layout(rng, n)), np.arange(n)
+        points, tour = clip_to_square(layout(rng, n)), np.arange(n)
         start, metric = divmod(16 * rng.random(), 2)
         if start >= 4:
             rng.shuffle(tour)
@@ -119,15 +129,17 @@ def _started(layout: Layout) -> Callable[[Rng, int], Instance]:
 
 
 def _nearly_done(rng: Rng, n: int) -> Instance:
-    """A 2-optimal tour with one swap undone. A variant that overlooks it has nothing else to fall back on."""
+    """A 2-optimal tour with one swap undone. A variant that overlooks that swap has no other way on."""
     layout, metric, turn, place, length, kind, naming = rng.random(7).tolist()
-    points = confine((_uniform if layout < 0.4 else _clusters if layout < 0.8 else _circle)(rng, n))
+    points = clip_to_square((_uniform if layout < 0.4 else _clusters if layout < 0.8 else _circle)(rng, n))
     name = "l1" if metric < 0.5 else "l2"
     # Ties in l2 are slow to settle, and a tour that is 2-optimal in l1 is nearly so in l2.
     code = CODES[name if layout < 0.8 else "l1"]
-    tour = descend(points, code, np.arctan2(points[:, 0] - 0.5, points[:, 1] - 0.5).argsort(), "first").answer
+    by_angle = np.arctan2(points[:, 0] - 0.5, points[:, 1] - 0.5).argsort()
+    tour = descend(points, code, by_angle, "first").answer
     cut = int(turn * n)
     tour = np.concatenate((tour[cut:], tour[:cut]))
+    # Reverse a stretch. Half of the time it is at an end of the tour, where loop bounds go wrong.
     count = 2 + int(length * (n - 3)) if kind < 0.7 else 2
     first = (0, 1, n - count, n - count - 1)[int(8 * place)] if place < 0.5 else int((2 * place - 1) * n)
     if kind < 0.95:
@@ -137,26 +149,53 @@ def _nearly_done(rng: Rng, n: int) -> Instance:
     return {"points": points[tour], "tour": np.arange(n), "metric": name}
 
 
-def _gadgets(metric: str) -> Family:
+@functools.cache
+def gadgets(n: int, metric: str) -> Instance:
+    """n / 8 gadgets, on which `solver.script` is an improving sequence of exponential length.
+
+    The l2 gadgets follow Englert, Roeglin and Voecking, "Worst Case and Probabilistic Analysis of the
+    2-Opt Algorithm for the TSP". Each gadget has two blocks of four points. While a block goes from
+    crossed to straight, it crosses both blocks of the next smaller gadget again.
+
+    A whole shift and a power of two bring the points into the unit square without rounding.
+    """
+    largest_first = [np.array(_SMALLEST_GADGET[metric], dtype=np.float64)]
+    while GADGET_POINTS * len(largest_first) < n:
+        x, y = largest_first[0].T
+        larger = (3 * x, 3 * y) if metric == "l1" else (3 * y - 12, 1 - 3 * x)
+        largest_first.insert(0, np.column_stack(larger))
+    points = np.concatenate(largest_first)
+    points -= points.min(axis=0)
+    first_gadget_crossed = np.r_[0, 2, 1, 3, 4, 6, 5, 7, 8:n]
+    return {
+        "points": points / 2 ** int(points.max()).bit_length(),
+        "tour": first_gadget_crossed,
+        "metric": metric,
+    }
+
+
+def _gadget_family(metric: str) -> Family:
     return Family(
         f"gadgets-{metric}",
-        lambda rng, n: gadgets.instance(n, metric),
+        lambda rng, n: gadgets(n, metric),
         f"an improving sequence of 2^(n/8 + 3) - 14 swaps in {metric}",
-        sizes=gadgets.SIZES,
+        sizes=range(GADGET_POINTS, GADGET_POINTS * MOST_GADGETS + 1, GADGET_POINTS),
         verbatim=True,
     )
 
 
 FAMILIES = (
-    Family("uniform", _started(_uniform), "independent uniform points"),
-    Family("lattice", _started(_lattice), "points of a grid, with many tied swaps"),
-    Family("collinear", _started(_collinear), "points on a level, upright or slanted line"),
-    Family("duplicates", _started(_duplicates), "several points at each site"),
-    Family("clusters", _started(_clusters), "tight groups far apart, which fill any list of near neighbours"),
-    Family("near-ties", _started(_near_ties), "ties broken at a scale from 1e-3 to 1e-16"),
-    Family("tiny", _started(_tiny), "all points in one square of side 1 to 1e-9"),
-    Family("nested", _started(_nested), "points at every scale, closing in on a corner"),
-    Family("circle", _started(_circle), "points on an ellipse, in order or as a star"),
+    Family("uniform", _with_start(_uniform), "independent uniform points"),
+    Family("lattice", _with_start(_lattice), "points of a grid, with many tied swaps"),
+    Family("collinear", _with_start(_collinear), "points on a level, upright or slanted line"),
+    Family("duplicates", _with_start(_duplicates), "several points at each site"),
+    Family(
+        "clusters", _with_start(_clusters), "tight groups far apart, which fill any list of near neighbours"
+    ),
+    Family("near-ties", _with_start(_near_ties), "ties broken at a scale from 1e-3 to 1e-16"),
+    Family("tiny", _with_start(_tiny), "all points in one square of side 1 to 1e-9"),
+    Family("nested", _with_start(_nested), "points at every scale, closing in on a corner"),
+    Family("circle", _with_start(_circle), "points on an ellipse, in order or as a star"),
     Family("nearly-done", _nearly_done, "2-optimal but for one swap, often at an end of the tour"),
     Family("rails", _any_rails, "points on two lines, where swaps open one at a time"),
     Family(
@@ -166,6 +205,6 @@ FAMILIES = (
         sizes=(24, 48, 78, 168, 318),
         verbatim=True,
     ),
-    _gadgets("l1"),
-    _gadgets("l2"),
+    _gadget_family("l1"),
+    _gadget_family("l2"),
 )

@@ -9,18 +9,23 @@ import numpy as np
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Floats, Instance, Ints
+from smoothcheck.formats import tsplib
 from smoothcheck.formats.tables import read_points
-from smoothcheck.problems.two_opt import tsplib
-from smoothcheck.problems.two_opt.interface import check_rule
-from smoothcheck.problems.two_opt.jitted import descend
-from smoothcheck.problems.two_opt.metrics import CODES, MATRIX, first_misfit
-from smoothcheck.problems.two_opt.square import FARTHEST, framed
-from smoothcheck.problems.two_opt.sweeps import best_swap
+from smoothcheck.problems.two_opt.kernels import metrics
+from smoothcheck.problems.two_opt.moves import FARTHEST, framed, with_metric
+from smoothcheck.problems.two_opt.solver import best_swap, descend
+from smoothcheck.problems.two_opt.types import check_rule, is_permutation
 
 MOST_RESCANNED = 30_000
 """Up to this size, an answer is checked again on every pair of edges."""
 MOST_AROUND = 20_000
 """A variant's `distances` take 3 GB at this size."""
+_TSPLIB_CODES = {
+    "EUC_2D": metrics.EUC_2D,
+    "CEIL_2D": metrics.CEIL_2D,
+    "MAN_2D": metrics.MAN_2D,
+    "ATT": metrics.ATT,
+} | dict.fromkeys(tsplib.MATRIX_KINDS, metrics.MATRIX)
 
 
 def _start(setting: Setting, n: int) -> Ints | None:
@@ -28,10 +33,11 @@ def _start(setting: Setting, n: int) -> Ints | None:
 
 
 def _nearest_neighbour(matrix: Floats) -> Ints:
-    tour, barred = np.zeros(len(matrix), np.int64), np.zeros(len(matrix))
+    """The start for a matrix of distances, which has no points for the k-d tree to hold."""
+    tour, visited = np.zeros(len(matrix), np.int64), np.zeros(len(matrix))
     for k in range(1, len(matrix)):
-        barred[tour[k - 1]] = math.inf
-        tour[k] = np.argmin(matrix[tour[k - 1]] + barred)
+        visited[tour[k - 1]] = math.inf
+        tour[k] = np.argmin(matrix[tour[k - 1]] + visited)
     return tour
 
 
@@ -42,17 +48,17 @@ def solve_file(path: Path, setting: Setting, seed: int) -> dict[str, Any]:
         cities = tsplib.read_cities(path)
         if metric:
             raise InputError(f"{path}: the file names its own metric, {cities.kind}; leave out --set metric=")
-        data, metric, code = cities.data(), cities.kind, tsplib.CODES[cities.kind]
+        data, metric, code = cities.data(), cities.kind, _TSPLIB_CODES[cities.kind]
     else:
         data, metric = np.ascontiguousarray(read_points(path, setting.options)), metric or "l1"
-        code = CODES[metric]
+        code = metrics.CODES[metric]
     n = len(data)
     check_rule(rule, n)
     start = _start(setting, n)
-    result = descend(
-        data, code, _nearest_neighbour(data) if start is None and code == MATRIX else start, rule
-    )
-    if first_misfit(result.answer) >= 0:
+    if start is None and code == metrics.MATRIX:
+        start = _nearest_neighbour(data)
+    result = descend(data, code, start, rule)
+    if not is_permutation(result.answer, n):
         raise RuntimeError(f"rule {rule} returned no permutation on {path}")
     if n <= MOST_RESCANNED and (swap := best_swap(data, code, result.answer, 0.0)):
         raise RuntimeError(f"rule {rule} left the improving swap {swap} on {path}")
@@ -61,7 +67,7 @@ def solve_file(path: Path, setting: Setting, seed: int) -> dict[str, Any]:
         raise InputError(f"{path}: the tour's length overflows; scale the coordinates down")
     return {
         "status": result.status,
-        "objective": int(length) if metric in tsplib.CODES and length.is_integer() else length,
+        "objective": int(length) if metric in tsplib.KINDS and length.is_integer() else length,
         "steps": result.steps,
         "answer": result.answer.tolist(),
         "metric": metric,
@@ -85,14 +91,11 @@ def read(path: Path, setting: Setting) -> Instance:
         raise InputError(f"{path}: --around takes coordinates up to {FARTHEST:g}, not {farthest:g}")
     start = _start(setting, len(points))
     tour = np.arange(len(points)) if start is None else start
-    return framed({"points": np.ascontiguousarray(points), "tour": tour, "metric": metric})
+    instance = {"points": np.ascontiguousarray(points), "tour": tour, "metric": metric}
+    return with_metric(framed(instance), setting)
 
 
 def export(instance: Instance) -> dict[str, str]:
     """The points as a table, since TSPLIB would round their distances, and the start as a TSPLIB tour."""
     points = "".join(f"{x!r},{y!r}\n" for x, y in instance["points"].tolist())
-    nodes = "".join(f"{point + 1}\n" for point in instance["tour"].tolist())
-    return {
-        ".csv": f"x,y\n{points}",
-        ".tour": f"TYPE : TOUR\nDIMENSION : {len(instance['tour'])}\nTOUR_SECTION\n{nodes}-1\nEOF\n",
-    }
+    return {".csv": f"x,y\n{points}", ".tour": tsplib.tour_text(instance["tour"])}

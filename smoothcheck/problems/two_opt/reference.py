@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 
 from smoothcheck.core.exact import integers
 from smoothcheck.core.types import Floats
-from smoothcheck.problems.two_opt.interface import Descent, arguments
+from smoothcheck.problems.two_opt.types import Descent, checked_arguments
 
 Swap = tuple[int, int, int, int]
+"""The points u, v, x, y: edges uv and xy go, and ux and vy come."""
 
 
 def _sign(value: int) -> int:
@@ -32,8 +33,8 @@ def roots_sign(a: int, b: int, c: int, d: int) -> int:
 class Plane:
     """Points as integers, with lengths as whole multiples of `unit`.
 
-    In l1 the lengths are exact. In l2 they are cut off after eight times the coordinates' own
-    number of bits and more, so two gains within `blur` of each other count as tied for best.
+    In l1 the lengths are exact. In l2 they are rounded down, after more than eight times as many bits
+    as the coordinates have, so two gains within `gain_error` of each other count as tied for best.
     Whether a swap improves is exact in both.
     """
 
@@ -43,15 +44,15 @@ class Plane:
         self.euclidean = metric == "l2"
         self.places = 8 * int(np.abs(whole).max()).bit_length() + 64 if self.euclidean else 0
         self.unit = Fraction(1, 1 << exponent + self.places)
-        self.blur = 4 if self.euclidean else 0
+        self.gain_error = 4 if self.euclidean else 0
 
-    def square(self, a: int, b: int) -> int:
+    def squared_distance(self, a: int, b: int) -> int:
         (x, y), (p, q) = self.points[a], self.points[b]
         return (x - p) ** 2 + (y - q) ** 2
 
     def distance(self, a: int, b: int) -> int:
         if self.euclidean:
-            return math.isqrt(self.square(a, b) << 2 * self.places)
+            return math.isqrt(self.squared_distance(a, b) << 2 * self.places)
         (x, y), (p, q) = self.points[a], self.points[b]
         return abs(x - p) + abs(y - q)
 
@@ -64,7 +65,8 @@ class Plane:
 
     def improves(self, u: int, v: int, x: int, y: int) -> bool:
         if self.euclidean:
-            return roots_sign(self.square(u, v), self.square(x, y), self.square(u, x), self.square(v, y)) > 0
+            squares = (self.squared_distance(a, b) for a, b in ((u, v), (x, y), (u, x), (v, y)))
+            return roots_sign(*squares) > 0
         return self.gain(u, v, x, y) > 0
 
 
@@ -74,6 +76,7 @@ def pairs(n: int) -> Iterator[tuple[int, int]]:
 
 
 def ends(tour: list[int], i: int, j: int) -> Swap:
+    """The four points of edges i and j."""
     return tour[i], tour[i + 1], tour[j], tour[(j + 1) % len(tour)]
 
 
@@ -82,6 +85,11 @@ def swap(tour: list[int], i: int, j: int) -> Swap:
     points = ends(tour, i, j)
     tour[i + 1 : j + 1] = tour[j:i:-1]
     return points
+
+
+def improving_pairs(plane: Plane, tour: list[int]) -> list[tuple[int, int]]:
+    """The pairs of edges whose swap shortens the tour. A 2-optimal tour has none."""
+    return [pair for pair in pairs(len(tour)) if plane.improves(*ends(tour, *pair))]
 
 
 def _first(plane: Plane, tour: list[int]) -> Iterator[Swap]:
@@ -95,10 +103,10 @@ def _first(plane: Plane, tour: list[int]) -> Iterator[Swap]:
 
 
 def _best(plane: Plane, tour: list[int]) -> Iterator[Swap]:
-    while improving := [pair for pair in pairs(len(tour)) if plane.improves(*ends(tour, *pair))]:
+    while improving := improving_pairs(plane, tour):
         gains = {pair: plane.gain(*ends(tour, *pair)) for pair in improving}
         largest = max(gains.values())
-        yield swap(tour, *next(pair for pair in improving if gains[pair] >= largest - plane.blur))
+        yield swap(tour, *next(pair for pair in improving if gains[pair] >= largest - plane.gain_error))
 
 
 def _nearest_neighbour(points: Floats, metric: str) -> list[int]:
@@ -120,7 +128,7 @@ def reference(
     trace: bool = False,
 ) -> Descent:
     """The same call as `solve`. `nearby` promises no order of swaps, so here it takes that of `first`."""
-    points, start = arguments(points, tour, metric, rule)
+    points, start = checked_arguments(points, tour, metric, rule)
     plane = Plane(points, metric)
     order = _nearest_neighbour(points, metric) if start is None else start.tolist()
     swaps = list((_best if rule == "best" else _first)(plane, order))

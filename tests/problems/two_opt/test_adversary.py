@@ -1,4 +1,4 @@
-"""Families, noise, breeding and shrinking keep their promises."""
+"""Families, noise, mutation and shrinking keep their promises."""
 
 import numpy as np
 import pytest
@@ -17,16 +17,16 @@ def assert_valid(instance, n):
 
 
 @pytest.mark.parametrize("family", PROBLEM.family)
-def test_noise_and_breeding_stay_in_the_square_and_leave_their_input_alone(family):
+def test_noise_and_mutation_stay_in_the_square_and_leave_their_input_alone(family):
     rng = np.random.default_rng(0)
     for n in PROBLEM.family[family].sizes[:5]:
-        centre = bred = PROBLEM.build(family, n, SETTING, rng)
+        centre = mutated = PROBLEM.build(family, n, SETTING, rng)
         before = centre["points"].copy(), centre["tour"].copy()
         for model in PROBLEM.noise:
             for sigma in 1e-12, 0.3, 1e6:
                 assert_valid(PROBLEM.add_noise(centre, sigma, rng, model), n)
         for _ in range(60):
-            assert_valid(bred := PROBLEM.neighbour(bred, rng), n)
+            assert_valid(mutated := PROBLEM.neighbour(mutated, rng), n)
         assert np.array_equal(centre["points"], before[0]) and np.array_equal(centre["tour"], before[1])
 
 

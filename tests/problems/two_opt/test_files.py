@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.problems.two_opt import PROBLEM, tsplib
+from smoothcheck.formats import tsplib
+from smoothcheck.problems.two_opt import PROBLEM
 from tests.support import DATA, needs_data
 
 BOX = """\

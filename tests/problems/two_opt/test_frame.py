@@ -27,13 +27,13 @@ def test_sigma_is_a_share_of_the_frames_side(model, sigma):
     assert 0.1 < np.abs(noisy["points"] - TOWNS["points"]).max() / 40 / sigma < 4
 
 
-def test_breeding_moves_one_point_and_repair_leaves_it():
+def test_mutation_moves_one_point_and_repair_leaves_it():
     rng, instance = np.random.default_rng(0), TOWNS
     for _ in range(200):
-        bred = PROBLEM.neighbour(instance, rng)
-        assert (bred["points"] != instance["points"]).any(axis=1).sum() <= 1
-        assert is_in_frame(bred) and np.array_equal(PROBLEM.repair(bred)["points"], bred["points"])
-        instance = bred
+        mutated = PROBLEM.neighbour(instance, rng)
+        assert (mutated["points"] != instance["points"]).any(axis=1).sum() <= 1
+        assert is_in_frame(mutated) and np.array_equal(PROBLEM.repair(mutated)["points"], mutated["points"])
+        instance = mutated
 
 
 def test_shrinking_stays_in_the_frame():

@@ -1,11 +1,12 @@
-"""Each claim must fail when a realistic fault is put into the code that it vouches for."""
+"""Each claim must fail when a realistic fault is put into the code that it tests."""
 
 import importlib
 
 import numpy as np
 import pytest
 
-from smoothcheck.problems.two_opt import PROBLEM, gadgets, jitted, metrics, nearby, square, sweeps
+from smoothcheck.problems.two_opt import PROBLEM, moves, solver
+from smoothcheck.problems.two_opt.kernels import metrics, nearby, replay, sweeps
 from tests.support import replaced, seeded_fault_tests
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -21,12 +22,12 @@ def float_verdict(accepts):
         d = np.linalg.norm(points[:, None] - points, ord=metric + 1, axis=2)
         return int(accepts(d[0, 2] + d[1, 3] - d[0, 1] - d[2, 3]))
 
-    return replaced(gadgets, "play", play)
+    return replaced(replay, "play", play)
 
 
 def noise_too_narrow(patch):
-    noise = square.box_noise
-    patch.setattr(square, "box_noise", lambda instance, sigma, rng: noise(instance, sigma / 4, rng))
+    noise = moves.box_noise
+    patch.setattr(moves, "box_noise", lambda instance, sigma, rng: noise(instance, sigma / 4, rng))
 
 
 def gain_joins_the_wrong_ends(patch):
@@ -42,10 +43,10 @@ def length_omits_the_closing_edge(patch):
 
 
 def script_forgets_a_reset(patch):
-    script = gadgets.script
+    script = solver.script
     for depth in range(1, 17):
         script(depth)  # Fills the cache first, so that the fault stays out of it.
-    patch.setattr(gadgets, "script", lambda depth: script(depth)[:-1])
+    patch.setattr(solver, "script", lambda depth: script(depth)[:-1])
 
 
 def first_takes_ties(patch):
@@ -69,7 +70,7 @@ def nearby_on_a_coarse_grid(patch):
 
 
 def best_runs_first(patch):
-    patch.setattr(jitted.sweeps, "best", sweeps.first)
+    patch.setattr(sweeps, "best", sweeps.first)
 
 
 def makes_no_swap(patch):

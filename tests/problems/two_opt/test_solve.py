@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from smoothcheck.core.errors import InputError
-from smoothcheck.problems.two_opt import PROBLEM, reference, solve, sweeps
-from smoothcheck.problems.two_opt.exact import length_sign
-from smoothcheck.problems.two_opt.metrics import CODES
+from smoothcheck.problems.two_opt import PROBLEM, reference, solve
+from smoothcheck.problems.two_opt.kernels import sweeps
+from smoothcheck.problems.two_opt.kernels.exact import length_sign
+from smoothcheck.problems.two_opt.kernels.metrics import CODES
+from smoothcheck.problems.two_opt.solver import best_swap
 from tests.support import array_forms
 
 CROSSED = [(0, 0), (1, 0), (0, 1), (1, 1)]
@@ -88,7 +90,7 @@ def test_nearby_leaves_no_swap_that_a_full_scan_finds(family, metric):
         for points, start in (instance["points"], instance["tour"]), (np.rint(instance["points"] * 40), None):
             tour = solve(points, start, metric=metric).answer
             assert sorted(tour) == list(range(n))
-            assert sweeps.best_swap(points, CODES[metric], tour, 0.0) is None
+            assert best_swap(points, CODES[metric], tour, 0.0) is None
 
 
 @metrics

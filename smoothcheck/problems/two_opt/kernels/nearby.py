@@ -13,16 +13,17 @@ import numpy as np
 
 from smoothcheck.core.jit import inlined, inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.two_opt.kdtree import Tree, build, key, nearest_neighbour_order, within
-from smoothcheck.problems.two_opt.metrics import MATRIX, ROUNDING, norm
-from smoothcheck.problems.two_opt.signs import NO_SWAP, Swap, gains_more
-from smoothcheck.problems.two_opt.sweeps import record
+from smoothcheck.problems.two_opt.kernels.kdtree import Tree, build, key, nearest_neighbour_order, within
+from smoothcheck.problems.two_opt.kernels.metrics import MATRIX, ROUNDING, norm
+from smoothcheck.problems.two_opt.kernels.signs import NO_SWAP, Swap, gains_more
+from smoothcheck.problems.two_opt.kernels.sweeps import record
 
 _UNDERFLOW = 1e-300
 _KEPT = 12
+"""The length of the list of near points that is kept for each point, with its count."""
 
 
-class _Room(NamedTuple):
+class _Workspace(NamedTuple):
     """The search's working memory."""
 
     queue: Ints
@@ -52,18 +53,20 @@ def search(data: Floats, metric: int, tour: Ints, log: Ints, construct: bool, im
     steps = 0
     if improve and n > 3:
         near, tries = np.empty((_KEPT + 1) * (n + 1), np.int64), np.empty(2 * n + 1, np.int64)
-        room = _Room(np.empty(n, np.int64), np.empty(n, np.int64), near, np.empty(n), tries)
-        steps = _descend(data, metric, tree, order, place, log, room)
+        work = _Workspace(np.empty(n, np.int64), np.empty(n, np.int64), near, np.empty(n), tries)
+        steps = _descend(data, metric, tree, order, place, log, work)
     for k in range(n):
         tour[k] = tree.names[order[k]]
     return steps
 
 
 @inlined
-def _descend(data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, log: Ints, room: _Room) -> int:
-    n, queue, queued = len(order), room.queue, room.queued
+def _descend(
+    data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, log: Ints, work: _Workspace
+) -> int:
+    n, queue, queued = len(order), work.queue, work.queued
     for point in range(n):
-        queued[point], room.covered[point] = 0, -1.0
+        queued[point], work.covered[point] = 0, -1.0
     steps = waiting = clean = turn = 0
     while clean < n:
         poll()
@@ -73,7 +76,7 @@ def _descend(data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, lo
             queued[point] = 0
         else:
             point, turn, clean = turn, turn + 1 if turn + 1 < n else 0, clean + 1
-        swap = _improving_swap(data, metric, tree, order, place, room, point)
+        swap = _improving_swap(data, metric, tree, order, place, work, point)
         if swap[0] != swap[1]:
             record(log, steps, _named(tree.names, swap))
             make_swap(order, place, swap)
@@ -87,25 +90,25 @@ def _descend(data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, lo
 
 @inner
 def _improving_swap(
-    data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, room: _Room, u: int
+    data: Floats, metric: int, tree: Tree, order: Ints, place: Ints, work: _Workspace, u: int
 ) -> Swap:
     """The swap with the best sketched gain that gives `u` a shorter edge, or `NO_SWAP`."""
     xy, euclidean = tree.xy, tree.euclidean
     ahead, behind = beside(order, place, u, 1), beside(order, place, u, -1)
     reach_ahead, reach_behind = _reach(data, metric, tree, u, ahead), _reach(data, metric, tree, u, behind)
     leader, lead = NO_SWAP, -tree.slack
-    start, stop = _surroundings(tree, room, u, max(reach_ahead, reach_behind))
+    start, stop = _surroundings(tree, work, u, max(reach_ahead, reach_behind))
     count = 0
     for k in range(np.uint64(start), np.uint64(stop)):  # Without a branch: few of these points count.
-        x = room.near[k]
+        x = work.near[k]
         away = key(xy[0, u] - xy[0, x], xy[1, u] - xy[1, x], euclidean)
         other = (x != u) & (x != ahead) & (x != behind)
-        room.tries[count] = 2 * x
+        work.tries[count] = 2 * x
         count += other & (away <= reach_ahead)
-        room.tries[count] = 2 * x + 1
+        work.tries[count] = 2 * x + 1
         count += other & (away <= reach_behind)
     for k in range(count):
-        x, backward = room.tries[k] >> 1, room.tries[k] & 1
+        x, backward = work.tries[k] >> 1, work.tries[k] & 1
         v, y = behind if backward else ahead, beside(order, place, x, 1 - 2 * backward)
         removed = _between(xy, u, v, euclidean) + _between(xy, x, y, euclidean)
         gain = removed - (_between(xy, u, x, euclidean) + _between(xy, v, y, euclidean))
@@ -117,17 +120,17 @@ def _improving_swap(
 
 
 @inner
-def _surroundings(tree: Tree, room: _Room, u: int, reach: float) -> tuple[int, int]:
-    """A part of `room.near` that holds all points within reach of u. Short lists are kept for next time."""
+def _surroundings(tree: Tree, work: _Workspace, u: int, reach: float) -> tuple[int, int]:
+    """A part of `work.near` that holds all points within reach of u. Short lists are kept for next time."""
     own = _KEPT * u
-    if reach <= room.covered[u]:
-        return own + 1, own + 1 + (room.near[own] if reach >= 0 else 0)
-    spare = _KEPT * len(room.covered)
-    count = within(tree, u, reach, room.near[spare:])
+    if reach <= work.covered[u]:
+        return own + 1, own + 1 + (work.near[own] if reach >= 0 else 0)
+    spare = _KEPT * len(work.covered)
+    count = within(tree, u, reach, work.near[spare:])
     if count < _KEPT:
-        room.covered[u], room.near[own] = reach, count
+        work.covered[u], work.near[own] = reach, count
         for k in range(_KEPT - 1):
-            room.near[own + 1 + k] = room.near[spare + k]
+            work.near[own + 1 + k] = work.near[spare + k]
     return spare, spare + count
 
 

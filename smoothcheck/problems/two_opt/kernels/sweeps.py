@@ -11,13 +11,17 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.two_opt.metrics import ZERO, is_euclidean, norm, sketch
-from smoothcheck.problems.two_opt.signs import NO_SWAP, Swap, gains_more
+from smoothcheck.problems.two_opt.kernels.metrics import ZERO, is_euclidean, norm, sketch
+from smoothcheck.problems.two_opt.kernels.signs import NO_SWAP, Swap, gains_more
 
 _BLOCK = 64
+"""The pairs that are tested at once, one for each bit of a mask."""
 _STRETCH = 4 * _BLOCK
+"""The pairs that are passed over at once when none of them may gain."""
 _LANES = 8
 """Blocks are rounded up to a multiple of this, so that no scalar remainder loop runs."""
+_POLL_MASK = 255
+"""A scan returns to its caller at each row whose number has none of these bits."""
 _X, _Y, _EDGE = range(3)
 
 
@@ -49,14 +53,13 @@ def _gain(path: Floats, i: int, j: int, euclidean: bool) -> float:
 def _next_candidate(path: Floats, n: int, i: int, j: int, floor: float, euclidean: bool) -> tuple[int, int]:
     """The next pair from (i, j) on that may gain more than `floor`. At the end, i is n.
 
-    Now and then any pair counts, which gives the caller its turn to look for Ctrl-C.
+    Every 256 rows it returns a pair whatever that gains, so that the caller can look for Ctrl-C.
     """
     while i < n - 2:
         while j < n:
             left = (n - j + _LANES - 1) & -_LANES
-            if (
-                left > 2 * _BLOCK
-            ):  # Most of a long row has no candidate, and counting is quicker than marking.
+            # Most of a long row has no candidate, and counting is quicker than marking.
+            if left > 2 * _BLOCK:
                 hits = 0
                 for lane in range(min(left, _STRETCH)):
                     hits += _may_gain(path, i, j + lane, floor, euclidean)
@@ -72,7 +75,7 @@ def _next_candidate(path: Floats, n: int, i: int, j: int, floor: float, euclidea
                     return i, j
             j += _BLOCK
         i, j = i + 1, i + 3
-        if i & 255 == 0 and i < n - 2:
+        if i & _POLL_MASK == 0 and i < n - 2:
             return i, j
     return n, n
 
@@ -92,7 +95,7 @@ def _may_gain(path: Floats, i: int, j: int, floor: float, euclidean: bool) -> bo
 
 
 @inner
-def _swap_at(tour: Ints, i: int, j: int) -> Swap:
+def swap_at(tour: Ints, i: int, j: int) -> Swap:
     return tour[i], tour[i + 1], tour[j], tour[j + 1 if j + 1 < len(tour) else 0]
 
 
@@ -128,7 +131,7 @@ def first(data: Floats, metric: int, tour: Ints, log: Ints) -> int:
             i, j = _next_candidate(path, n, i, j + 1, -slack, euclidean)
             if i == n:
                 break
-            swap = _swap_at(tour, i, j)
+            swap = swap_at(tour, i, j)
             if _gain(path, i, j, euclidean) > slack or gains_more(data, metric, swap, NO_SWAP):
                 record(log, steps, swap)
                 _reverse(path, tour, i, j, euclidean)
@@ -137,7 +140,7 @@ def first(data: Floats, metric: int, tour: Ints, log: Ints) -> int:
 
 
 @kernel
-def _best_pair(data: Floats, metric: int, tour: Ints, floor: float) -> tuple[int, int]:
+def best_pair(data: Floats, metric: int, tour: Ints, floor: float) -> tuple[int, int]:
     """The first pair with the largest gain, if that is positive and may pass `floor`; otherwise 0, 0."""
     n, euclidean = len(tour), is_euclidean(metric)
     path, scale, slack = _lay_out(data, metric, tour)
@@ -148,7 +151,7 @@ def _best_pair(data: Floats, metric: int, tour: Ints, floor: float) -> tuple[int
         i, j = _next_candidate(path, n, i, j + 1, max(floor * scale, lead) - slack, euclidean)
         if i == n:
             return pair
-        swap, gain = _swap_at(tour, i, j), _gain(path, i, j, euclidean)
+        swap, gain = swap_at(tour, i, j), _gain(path, i, j, euclidean)
         if gain > lead + slack or (gain > lead - slack and gains_more(data, metric, swap, leader)):
             pair, leader, lead = (i, j), swap, gain
 
@@ -158,16 +161,10 @@ def best(data: Floats, metric: int, tour: Ints, log: Ints) -> int:
     """As `first`, but each swap is one with the largest gain."""
     steps = ZERO
     while True:
-        i, j = _best_pair(data, metric, tour, 0.0)
+        i, j = best_pair(data, metric, tour, 0.0)
         if i == j:
             return steps
-        record(log, steps, _swap_at(tour, i, j))
+        record(log, steps, swap_at(tour, i, j))
         for k in range((j - i) >> 1):
             tour[i + 1 + k], tour[j - k] = tour[j - k], tour[i + 1 + k]
         steps += 1
-
-
-def best_swap(data: Floats, metric: int, tour: Ints, floor: float) -> list[int] | None:
-    """The tour's best swap if it gains more than `floor`; otherwise an improving swap or None."""
-    i, j = _best_pair(data, metric, tour, floor)
-    return None if i == j else [int(point) for point in _swap_at(tour, i, j)]

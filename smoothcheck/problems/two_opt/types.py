@@ -1,4 +1,4 @@
-"""What `solve` and `reference` take and return."""
+"""What `solve` and `reference` take and return, and the limits on their size."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -12,6 +12,9 @@ from smoothcheck.core.types import Floats, Ints, Result
 METRICS = ("l1", "l2")
 MOST_POINTS = {"first": 200_000, "best": 20_000, "nearby": 2_000_000}
 """The rules, each with the size past which it refuses."""
+GADGET_POINTS = 8
+"""The points in each gadget of the exponential construction."""
+MOST_GADGETS = 16
 
 
 class Step(NamedTuple):
@@ -30,6 +33,15 @@ class Descent(Result):
     """With `trace=True`, a row u, v, x, y for each step: edges uv and xy went, and ux and vy came."""
 
 
+def is_permutation(tour: Ints, n: int) -> bool:
+    return np.array_equal(np.sort(tour), np.arange(n))
+
+
+def first_unvisited(tour: Ints) -> int:
+    """The lowest point that is missing from a tour which is no permutation."""
+    return int(np.setdiff1d(np.arange(len(tour)), tour)[0])
+
+
 def check_rule(rule: str, n: int) -> None:
     if not isinstance(rule, str) or rule not in MOST_POINTS:
         raise unknown("rule", rule, MOST_POINTS)
@@ -37,7 +49,7 @@ def check_rule(rule: str, n: int) -> None:
         raise InputError(f"rule {rule} takes at most {MOST_POINTS[rule]:,} points, not {n:,}")
 
 
-def arguments(points: Any, tour: Any, metric: str, rule: str) -> tuple[Floats, Ints | None]:
+def checked_arguments(points: Any, tour: Any, metric: str, rule: str) -> tuple[Floats, Ints | None]:
     """The checked points, and a copy of the checked tour."""
     if metric not in METRICS:
         raise unknown("metric", metric, METRICS)
@@ -50,7 +62,7 @@ def arguments(points: Any, tour: Any, metric: str, rule: str) -> tuple[Floats, I
         return points, None
     tour = as_ints("tour", tour, 1)
     same_length("tour", len(tour), "points", n)
-    if (np.sort(tour) != np.arange(n)).any():
-        missing = np.setdiff1d(np.arange(n), tour)[0]
+    if not is_permutation(tour, n):
+        missing = first_unvisited(tour)
         raise InputError(f"tour must be a permutation of 0 to {n - 1}, but {missing} is missing")
     return points, tour

@@ -1,4 +1,4 @@
-"""Reads TSPLIB's symmetric instances and tours (Reinelt, "TSPLIB - A Traveling Salesman Problem Library")."""
+"""TSPLIB's symmetric instances and tours (Reinelt, "TSPLIB - A Traveling Salesman Problem Library")."""
 
 import math
 import re
@@ -12,17 +12,12 @@ import numpy as np
 from smoothcheck.core.errors import InputError, unknown
 from smoothcheck.core.types import Floats, Ints
 from smoothcheck.formats.text import read_text
-from smoothcheck.problems.two_opt import metrics
-from smoothcheck.problems.two_opt.interface import MOST_POINTS
 
-CODES = {
-    "EUC_2D": metrics.EUC_2D,
-    "CEIL_2D": metrics.CEIL_2D,
-    "MAN_2D": metrics.MAN_2D,
-    "ATT": metrics.ATT,
-    "GEO": metrics.MATRIX,
-    "EXPLICIT": metrics.MATRIX,
-}
+KINDS = ("EUC_2D", "CEIL_2D", "MAN_2D", "ATT", "GEO", "EXPLICIT")
+"""The values of EDGE_WEIGHT_TYPE that can be read."""
+MATRIX_KINDS = ("GEO", "EXPLICIT")
+"""Those whose distances are held as a matrix."""
+MOST_NODES = 2_000_000
 MOST_IN_MATRIX = 5000
 LARGEST_NUMBER = 1e9
 """Up to here, a float holds the length of every tour of whole weights exactly."""
@@ -41,19 +36,25 @@ _TRIANGLES = {
 _SECTIONS = ("NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION", "TOUR_SECTION")
 _FIELDS = ("TYPE", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT")
 _KEYWORD = re.compile(r"([A-Za-z_]+)\s*:?\s*(.*)")
-_TELLTALE = re.compile(r"^[ \t]*(?:[A-Z_]+_SECTION[ \t:]*$|EDGE_WEIGHT_TYPE\b)", re.IGNORECASE | re.MULTILINE)
+_ONLY_IN_TSPLIB = re.compile(
+    r"^[ \t]*(?:[A-Z_]+_SECTION[ \t:]*$|EDGE_WEIGHT_TYPE\b)", re.IGNORECASE | re.MULTILINE
+)
+_PI, _EARTH_RADIUS = 3.141592, 6378.388
+"""TSPLIB's own values, on which its published lengths depend."""
 
 
 @dataclass(frozen=True)
 class Cities:
+    """A file's instance."""
+
     kind: str
     """The file's EDGE_WEIGHT_TYPE."""
     values: Floats
     """The coordinates in the order of the nodes' numbers, or for EXPLICIT the distances."""
 
     def data(self) -> Floats:
-        """What the kernels take, together with `CODES[kind]`."""
-        return _on_the_globe(self.values) if self.kind == "GEO" else self.values
+        """The matrix of distances for `MATRIX_KINDS`, and the coordinates for the others."""
+        return _geo_distances(self.values) if self.kind == "GEO" else self.values
 
 
 @dataclass
@@ -90,6 +91,7 @@ class _Document:
                 raise self.error(line, f"expected a keyword such as {_SECTIONS[0]}, got {reprlib.repr(text)}")
 
     def _enter(self, line: int, name: str, value: str) -> _Section | None:
+        """Records a keyword's line. Returns the section that it opens, if it opens one."""
         if name in self.fields or name in self.sections:
             raise self.error(line, f"a second {name}")
         if name in _FIELDS:
@@ -147,7 +149,8 @@ class _Document:
         lines = np.array([line for line, _ in section.rows], np.int64)
         return np.concatenate([np.empty(0), *rows]), lines.repeat([len(row) for row in rows] or 0)
 
-    def expect(self, section: _Section, lines: Ints, count: int, things: str, because: str) -> None:
+    def require_count(self, section: _Section, lines: Ints, count: int, things: str, because: str) -> None:
+        """Refuses a section that has not `count` things. `lines` holds the line of each that it has."""
         if len(lines) != count:
             line, hint = (lines[count], "") if len(lines) > count else (section.end, "; is it cut short?")
             raise self.error(line, f"{section.name} has {len(lines)} {things}, but {because} {count}{hint}")
@@ -166,7 +169,7 @@ class _Document:
 
 
 def is_tsplib(path: Path) -> bool:
-    return path.suffix.lower() == ".tsp" or bool(_TELLTALE.search(read_text(path)))
+    return path.suffix.lower() == ".tsp" or bool(_ONLY_IN_TSPLIB.search(read_text(path)))
 
 
 def read_cities(path: Path) -> Cities:
@@ -175,8 +178,8 @@ def read_cities(path: Path) -> Cities:
         raise InputError(f"{path}: this is a tour; give its instance as the file, and this as --set tour=")
     if "TYPE" in document.fields:
         document.choice("TYPE", ["TSP"])
-    kind = document.choice("EDGE_WEIGHT_TYPE", CODES)
-    n = document.dimension(MOST_IN_MATRIX if CODES[kind] == metrics.MATRIX else MOST_POINTS["nearby"])
+    kind = document.choice("EDGE_WEIGHT_TYPE", KINDS)
+    n = document.dimension(MOST_IN_MATRIX if kind in MATRIX_KINDS else MOST_NODES)
     return Cities(kind, _weights(document, n) if kind == "EXPLICIT" else _coordinates(document, n))
 
 
@@ -184,7 +187,7 @@ def read_tour(path: Path, n: int) -> Ints:
     """The one tour of a file, on n nodes, indexed from 0."""
     document = _Document(path)
     section = document.section("TOUR_SECTION")
-    if "DIMENSION" in document.fields and (size := document.dimension(MOST_POINTS["nearby"])) != n:
+    if "DIMENSION" in document.fields and (size := document.dimension(MOST_NODES)) != n:
         raise document.error(
             document.fields["DIMENSION"][0], f"DIMENSION is {size}, but the instance has {n}"
         )
@@ -193,8 +196,14 @@ def read_tour(path: Path, n: int) -> Ints:
     if (more := closed & (nodes != -1)).any():
         raise document.error(lines[more.argmax()], "a second tour starts after -1; keep only one")
     nodes, lines = nodes[~closed], lines[~closed]
-    document.expect(section, lines, n, "nodes", "the instance has")
+    document.require_count(section, lines, n, "nodes", "the instance has")
     return document.indices(nodes, lines)
+
+
+def tour_text(tour: Ints) -> str:
+    """The file that `read_tour` reads as this tour."""
+    nodes = "".join(f"{point + 1}\n" for point in tour.tolist())
+    return f"TYPE : TOUR\nDIMENSION : {len(tour)}\nTOUR_SECTION\n{nodes}-1\nEOF\n"
 
 
 def _coordinates(document: _Document, n: int) -> Floats:
@@ -204,7 +213,7 @@ def _coordinates(document: _Document, n: int) -> Floats:
         if len(row) != 3:
             raise document.error(line, f"expected a node's number, x and y, got {reprlib.repr(text)}")
     lines = np.array([line for line, _ in section.rows], np.int64)
-    document.expect(section, lines, n, "nodes", "DIMENSION is")
+    document.require_count(section, lines, n, "nodes", "DIMENSION is")
     table, points = np.array(rows), np.empty((n, 2))
     points[document.indices(table[:, 0], lines)] = table[:, 1:]
     return points
@@ -215,7 +224,7 @@ def _weights(document: _Document, n: int) -> Floats:
     section = document.section("EDGE_WEIGHT_SECTION")
     weights, lines = document.stream(section)
     count = n * n if form == "FULL_MATRIX" else n * (n + (1 if "DIAG" in form else -1)) // 2
-    document.expect(section, lines, count, "numbers", f"{form} with DIMENSION {n} takes")
+    document.require_count(section, lines, count, "numbers", f"{form} with DIMENSION {n} takes")
     if form == "FULL_MATRIX":
         matrix = weights.reshape(n, n)
         if (uneven := matrix != matrix.T).any():
@@ -237,13 +246,13 @@ def degrees(coordinates: Floats) -> Floats:
     return whole + 5 * (coordinates - whole) / 3
 
 
-def _on_the_globe(coordinates: Floats) -> Floats:
-    """GEO distances in whole kilometres, with TSPLIB's own values of pi and the earth's radius."""
-    latitude, longitude = (3.141592 * degrees(coordinates) / 180).T
+def _geo_distances(coordinates: Floats) -> Floats:
+    """The matrix of distances over the globe, in whole kilometres."""
+    latitude, longitude = (_PI * degrees(coordinates) / 180).T
     matrix = np.zeros((len(coordinates), len(coordinates)))
     for a in range(len(coordinates)):
         across = np.cos(longitude[a] - longitude[:a])
         difference, total = np.cos(latitude[a] - latitude[:a]), np.cos(latitude[a] + latitude[:a])
         cosine = np.clip(((1 + across) * difference - (1 - across) * total) / 2, -1, 1)
-        matrix[a, :a] = matrix[:a, a] = np.floor(6378.388 * np.arccos(cosine) + 1)
+        matrix[a, :a] = matrix[:a, a] = np.floor(_EARTH_RADIUS * np.arccos(cosine) + 1)
     return matrix

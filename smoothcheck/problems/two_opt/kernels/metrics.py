@@ -20,7 +20,7 @@ _SKETCH_ERROR = 2.0**-44
 """Covers the rounding of two gains between points whose coordinates are below 1 in magnitude."""
 
 ZERO: Any = np.int64(0)
-"""numba compiles a function once more for each literal that is passed to it, and this is none."""
+"""Passed in place of a literal 0, for which numba would compile the callee a second time."""
 
 
 @allocating
@@ -55,9 +55,9 @@ def norm(dx: float, dy: float, euclidean: bool) -> float:
 def sketch(data: Floats, metric: int, order: Ints, x: Floats, y: Floats) -> tuple[float, float]:
     """Writes the points, in this order and scaled below 1, to `x` and `y`. Returns the scale and the slack.
 
-    Searches run on this sketch, with plain norms and no fear of overflow. Where its gains differ by
-    more than the slack, the true gains differ in the same way. A matrix is sketched as a single
-    point, which leaves every comparison to the exact test.
+    This scaled copy is the sketch. Searches run on it with plain norms, which cannot overflow there.
+    Where its gains differ by more than the slack, the true gains differ in the same way. A matrix is
+    sketched as a single point, which leaves every comparison to the exact test.
     """
     largest = 1e-300
     for k in range(len(order)):
@@ -83,7 +83,7 @@ def tour_length(data: Floats, metric: int, tour: Ints) -> float:
 
 @kernel
 def fill_distances(points: Floats, euclidean: bool, matrix: Floats) -> None:
-    """All distances between points of the unit square."""
+    """Writes all distances to `matrix`. The squares of the distances must not overflow."""
     n = len(points)
     x, y = np.empty(n), np.empty(n)
     for a in range(n):
@@ -91,16 +91,3 @@ def fill_distances(points: Floats, euclidean: bool, matrix: Floats) -> None:
     for a in range(n):
         for b in range(n):
             matrix[a, b] = norm(x[a] - x[b], y[a] - y[b], euclidean)
-
-
-@kernel
-def first_misfit(tour: Ints) -> int:
-    """The first position whose entry is out of range or repeated; -1 for a permutation."""
-    seen = np.empty(len(tour))
-    for k in range(len(tour)):
-        seen[k] = 0.0
-    for k in range(len(tour)):
-        if not 0 <= tour[k] < len(tour) or seen[tour[k]]:
-            return k
-        seen[tour[k]] = 1.0
-    return -1

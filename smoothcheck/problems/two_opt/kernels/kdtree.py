@@ -1,4 +1,4 @@
-"""A balanced k-d tree over the sketch, which clusters and duplicates cannot unbalance.
+"""A balanced k-d tree over the points of `metrics.sketch`. Clusters and duplicates cannot unbalance it.
 
 Points are renumbered in the tree's order. Node 1 is the root, node k has children 2k and 2k + 1,
 and the second half of the nodes are leaves. Searches start at a point's own leaf and climb.
@@ -12,7 +12,7 @@ import numpy as np
 
 from smoothcheck.core.jit import inlined, inner, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.two_opt.metrics import MATRIX, is_euclidean, sketch
+from smoothcheck.problems.two_opt.kernels.metrics import MATRIX, is_euclidean, sketch
 
 _LEAF_SIZE = 16
 

@@ -15,8 +15,8 @@ from numba.core import cgutils
 
 from smoothcheck.core.jit import allocating, inner
 from smoothcheck.core.types import Floats
-from smoothcheck.problems.two_opt.exact import packed_length_sign
-from smoothcheck.problems.two_opt.metrics import L1, L2, ROUNDING, ZERO, distance
+from smoothcheck.problems.two_opt.kernels.exact import packed_length_sign
+from smoothcheck.problems.two_opt.kernels.metrics import L1, L2, ROUNDING, ZERO, distance
 
 Swap = tuple[int, int, int, int]
 """The points u, v, x, y: edges uv and xy go, and ux and vy come."""
@@ -50,7 +50,7 @@ def gains_more(data: Floats, metric: int, swap: Swap, other: Swap) -> bool:
             packed[4 * k + axis] = data[walk[k], axis]
             packed[4 * k + 2 + axis] = data[walk[_following(k)], axis]
     packed[4 * edges] = 1.0 if metric == L2 else 0.0
-    return _ask_python(packed) > 0  # type: ignore[call-arg]
+    return _sign_in_python(packed) > 0  # type: ignore[call-arg]
 
 
 @inner
@@ -107,7 +107,7 @@ def _zigzag_total(data: Floats, walk: Walk) -> float:
     Their projections on the line cancel exactly. What remains of each is its excess over its
     projection, which a cross product gives to full relative accuracy.
     """
-    line_x = line_y = total = doubt = 0.0
+    line_x = line_y = total = uncertainty = 0.0
     for k in range(4):
         a, b = (walk[k], walk[_following(k)]) if k & 1 else (walk[k + 1], walk[k])
         (x, x_rest), (y, y_rest) = _two_sum(data[a, 0], -data[b, 0]), _two_sum(data[a, 1], -data[b, 1])
@@ -126,8 +126,8 @@ def _zigzag_total(data: Floats, walk: Walk) -> float:
         error = 4 * ROUNDING * (abs(high) + abs(low) + abs(up) + abs(down))
         divisor = along + math.sqrt(along * along + cross * cross)
         total += (-cross if k & 1 else cross) * cross / divisor
-        doubt += error * (2 * abs(cross) + error) / divisor
-    return total if abs(total) > doubt or doubt == 0 else math.nan
+        uncertainty += error * (2 * abs(cross) + error) / divisor
+    return total if abs(total) > uncertainty or uncertainty == 0 else math.nan
 
 
 @inner
@@ -156,7 +156,7 @@ def _multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @numba.extending.intrinsic
-def _ask_python(typing: Any, packed: Any) -> Any:
+def _sign_in_python(typing: Any, packed: Any) -> Any:
     """Calls `packed_length_sign` on an array's bytes. `numba.objmode` would compile anew in each process."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

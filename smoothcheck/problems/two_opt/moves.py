@@ -1,4 +1,4 @@
-"""Changes to an instance that keep its points in their square: noise, breeding and shrinking.
+"""Changes to an instance that keep its points in their square: noise, mutation and shrinking.
 
 That is the unit square, unless the instance has a `frame`: the lower and upper corners of another one.
 A user's points that lie outside the unit square are given the least square that holds them.
@@ -10,22 +10,34 @@ from typing import Concatenate, ParamSpec
 
 import numpy as np
 
-from smoothcheck.core.jit import kernel
+from smoothcheck.core.errors import InputError
 from smoothcheck.core.noise import SMALLEST
-from smoothcheck.core.types import Floats, Instance, Ints, Rng
+from smoothcheck.core.options import Setting
+from smoothcheck.core.types import Instance, Ints, Rng
+from smoothcheck.problems.two_opt.kernels.square import clip_to_square
+from smoothcheck.problems.two_opt.types import is_permutation
 
 FARTHEST = 1e150
 """The largest magnitude of a coordinate: the squares of distances must not overflow."""
+_SMALL_FIGURE = 0.25
+"""The shrinker tries to enlarge a figure that is narrower than this share of its square."""
 _Rest = ParamSpec("_Rest")
 
 
-@kernel
-def confine(points: Floats) -> Floats:
-    """Clips the points to the unit square and flushes tiny coordinates to zero, in place."""
-    for k in range(len(points)):
-        for axis in range(2):
-            points[k, axis] = 0.0 if points[k, axis] < SMALLEST else min(points[k, axis], 1.0)
-    return points
+def with_metric(instance: Instance, setting: Setting) -> Instance:
+    """Sets the user's metric. Without one the instance keeps its own, which the variant must be told of."""
+    if metric := setting.options["metric"]:
+        return instance | {"metric": metric}
+    if "distances" in setting.takes or "metric" in setting.takes:
+        return instance
+    raise InputError(
+        "the variant takes neither `distances` nor `metric`, so say which metric it uses: "
+        "--set metric=l1 or --set metric=l2"
+    )
+
+
+def dress(instance: Instance, setting: Setting, rng: Rng) -> Instance:
+    return with_metric(instance, setting)
 
 
 def framed(instance: Instance) -> Instance:
@@ -40,7 +52,7 @@ def framed(instance: Instance) -> Instance:
 def _in_own_frame(
     change: Callable[Concatenate[Instance, _Rest], Instance],
 ) -> Callable[Concatenate[Instance, _Rest], Instance]:
-    """Carries a change from the unit square to any frame. A coordinate that it leaves keeps its bits."""
+    """Makes a change that is written for the unit square work in any frame, rounding only what it moves."""
 
     @functools.wraps(change)
     def changed(instance: Instance, /, *arguments: _Rest.args, **keywords: _Rest.kwargs) -> Instance:
@@ -61,7 +73,7 @@ def box_noise(instance: Instance, sigma: float, rng: Rng) -> Instance:
     """Uniform on a square of side sigma about each point, pushed inside: the density is 1 / sigma^2."""
     side = min(sigma, 1.0)
     corners = np.minimum(np.maximum(instance["points"] - side / 2, 0.0), 1 - side)
-    return instance | {"points": confine(corners + side * rng.random(corners.shape))}
+    return instance | {"points": clip_to_square(corners + side * rng.random(corners.shape))}
 
 
 @_in_own_frame
@@ -69,17 +81,17 @@ def gaussian_noise(instance: Instance, sigma: float, rng: Rng) -> Instance:
     """N(0, sigma^2) on each coordinate, conditioned on staying inside."""
     centres = instance["points"].ravel()
     points = rng.normal(0, sigma, len(centres)) + centres
-    left = (np.abs(points - 0.5) > 0.5).nonzero()[0]
-    while len(left):
+    redraw = (np.abs(points - 0.5) > 0.5).nonzero()[0]
+    while len(redraw):
         if sigma < 1:
-            drawn = rng.normal(0, sigma, len(left)) + centres[left]
+            drawn = rng.normal(0, sigma, len(redraw)) + centres[redraw]
             rejected = np.abs(drawn - 0.5) > 0.5
         else:  # Few draws of so wide a Gaussian land inside, so thin out uniform ones.
-            drawn = rng.random(len(left))
-            rejected = rng.random(len(left)) > np.exp(-0.5 * ((drawn - centres[left]) / sigma) ** 2)
-        points[left] = drawn
-        left = left[rejected]
-    return instance | {"points": confine(points.reshape(-1, 2))}
+            drawn = rng.random(len(redraw))
+            rejected = rng.random(len(redraw)) > np.exp(-0.5 * ((drawn - centres[redraw]) / sigma) ** 2)
+        points[redraw] = drawn
+        redraw = redraw[rejected]
+    return instance | {"points": clip_to_square(points.reshape(-1, 2))}
 
 
 @_in_own_frame
@@ -90,16 +102,16 @@ def mutate(instance: Instance, rng: Rng) -> Instance:
     i, j = int(first * n), int(second * n)
     if kind < 0.15:
         tour = instance["tour"].copy()
-        if kind < 0.07:
+        if kind < 0.07:  # Exchange two points.
             tour[i], tour[j] = tour[j], tour[i]
-        elif kind < 0.13:
+        elif kind < 0.13:  # Reverse a stretch.
             i, j = min(i, j), max(i, j) + 1
             tour[i:j] = tour[i:j][::-1]
-        else:
+        else:  # Start from another point.
             tour = np.concatenate((tour[i:], tour[:i]))
         return instance | {"tour": tour}
     points = instance["points"].copy()
-    if kind < 0.88:
+    if kind < 0.88:  # A step from where it is.
         origin, reach = i, 10 ** (-2.5 * scale)
     else:  # To within some tiny distance of another point, or onto it.
         origin, reach = j, 10 ** (-10 * scale) if kind < 0.98 else 0.0
@@ -114,9 +126,9 @@ def repair(instance: Instance) -> Instance | None:
     points, tour = instance["points"], instance["tour"]
     if points.shape[1:] != (2,) or not len(points) or not np.abs(points).max() <= FARTHEST:
         return None
-    if not np.array_equal(np.sort(tour), np.arange(len(points))):
+    if not is_permutation(tour, len(points)):
         return None
-    inside = np.clip(points, *instance["frame"]) if "frame" in instance else confine(points.copy())
+    inside = np.clip(points, *instance["frame"]) if "frame" in instance else clip_to_square(points.copy())
     return instance | {"points": inside}
 
 
@@ -129,25 +141,27 @@ def select(instance: Instance, axis: str, indices: Ints) -> Instance:
 
 
 @_in_own_frame
-def _cornered(instance: Instance) -> Instance:
+def _moved_to_corner(instance: Instance) -> Instance:
     points = instance["points"]
-    return instance | {"points": confine(points - points.min(axis=0))}
+    return instance | {"points": clip_to_square(points - points.min(axis=0))}
 
 
 @_in_own_frame
-def _blown_up(instance: Instance) -> Instance:
+def _enlarged(instance: Instance) -> Instance:
     shifted = instance["points"] - instance["points"].min(axis=0)
-    return instance | {"points": confine(shifted / shifted.max())} if 0 < shifted.max() < 0.25 else instance
+    if not 0 < shifted.max() < _SMALL_FIGURE:
+        return instance
+    return instance | {"points": clip_to_square(shifted / shifted.max())}
 
 
 def simplify(instance: Instance) -> Iterator[Instance]:
-    """Starts from the tour 0, 1, 2, ..., blows a small figure up, or moves it to the corner."""
+    """Starts from the tour 0, 1, 2, ..., enlarges a small figure, or moves it to the corner."""
     instance = framed(instance)
     points, tour = instance["points"], instance["tour"]
     in_order = np.arange(len(tour))
     if (tour != in_order).any():
         yield instance | {"points": points[tour], "tour": in_order}
         yield instance | {"tour": in_order}
-    for simpler in (_blown_up(instance), _cornered(instance)):
+    for simpler in (_enlarged(instance), _moved_to_corner(instance)):
         if (simpler["points"] != points).any():
             yield simpler

@@ -1,0 +1,1 @@
+"""The compiled code of 2-OPT, and the exact arithmetic that it falls back on."""
