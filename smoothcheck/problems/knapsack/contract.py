@@ -11,23 +11,26 @@ from smoothcheck.core.errors import Skip, Violation
 from smoothcheck.core.grades import Miss, Scale, entry_scales
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Floats, Instance, Ints
-from smoothcheck.problems.knapsack import jitted
+from smoothcheck.problems.knapsack.kernels import methods
 
 CHECKS = {
     "fits": "the load is at most the capacity + tol",
     "optimal": "the profit is at least the optimum at the capacity - tol, less tol",
 }
 _ORACLE_STATES = 1_500_000
+"""Past this many states the check gives up, unless it has found a better packing already."""
 _GRID = 2.0**20
 """On multiples of one over this, float sums are exact, so the capacity gets no tolerance."""
 _COARSE_GRID = 2.0**6
 """Multiples of one over this survive float32 and six decimals, so a tight fit must be seen."""
+_MOST_ITEMS_COUNTED = 990
+"""With more, the number of subsets would come close to overflowing a float."""
 
 
 def _packing(answer: Any, n: int) -> Ints:
     x = answers.whole_vector(answer, n)
-    if (other := x >> 1).any():
-        where = int(np.flatnonzero(other)[0])
+    if (higher_bits := x >> 1).any():
+        where = int(np.flatnonzero(higher_bits)[0])
         raise Violation("malformed", f"entry {where} of the answer is {x[where]}, not 0 or 1")
     return x
 
@@ -38,7 +41,7 @@ def _on_grid(weights: Floats, capacity: float, grid: float) -> bool:
 
 def _best(profits: Floats, weights: Floats, room: float) -> tuple[Ints, bool]:
     """The best packing that was found, and whether it is optimal."""
-    best, optimal, _, _ = jitted.search(
+    best, optimal, _, _ = methods.search(
         profits, profits[:, None], weights, weights[:, None], np.array([room]), room, True, _ORACLE_STATES
     )
     return best, optimal
@@ -51,9 +54,11 @@ def _changes(x: Ints, best: Ints) -> str:
 
 
 def check(instance: Instance, answer: Any, setting: Setting) -> float:
+    """Raises `Violation`, or returns the share of the tolerance that the answer uses."""
     profits, weights = (np.ascontiguousarray(instance[key], np.float64) for key in ("profits", "weights"))
     capacity, tol, x = float(instance["capacity"]), setting.tol, _packing(answer, len(profits))
-    slack, packed = 0.0 if _on_grid(weights, capacity, _GRID) else tol, weights[x == 1].tolist()
+    slack = 0.0 if _on_grid(weights, capacity, _GRID) else tol
+    packed = weights[x == 1].tolist()
     # fsum rounds once, at the end, so its sign is exact.
     excess = math.fsum([*packed, -capacity])
     if excess > 0 and math.fsum([*packed, -capacity, -slack]) > 0 and "fits" not in setting.skip:
@@ -77,8 +82,12 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
 def _suboptimal(
     profits: Floats, weights: Floats, capacity: float, x: Ints, best: Ints, room: float, tol: float
 ) -> Violation:
-    """A tolerance on the capacity can cost a whole item. So the miss is the lesser of what a better
-    packing gains and of the room that it leaves, and a roomier packing may be the better witness."""
+    """The violation of an answer x that `best` beats.
+
+    A variant's tolerance on the capacity can cost it a whole item. So the miss is the lesser of what a
+    better packing gains and of the room that it leaves. If that is small, a packing that leaves more
+    room may still show a gross miss, and then it is the witness.
+    """
 
     def gain(packing: Ints) -> float:
         return math.fsum((profits * (packing - x)).tolist())
@@ -91,6 +100,7 @@ def _suboptimal(
         return min(gained, spare, key=lambda each: each.grossness)
 
     if miss(best).grossness <= 1 and capacity:
+        # Just over the least spare room that counts as gross.
         margin = 1.001 * capacity / Miss(capacity, capacity).grossness
         roomier, _ = _best(profits, weights, max(0.0, min(room, capacity - margin)))
         if gain(roomier) > tol and miss(roomier).grossness > 1:
@@ -102,11 +112,13 @@ def _suboptimal(
 
 
 def scales(instance: Instance, setting: Setting) -> list[Scale]:
+    """The magnitudes of the inputs that the variant takes."""
     received = [instance[key] for key in ("profits", "weights", "capacity") if key in setting.takes]
     return entry_scales(*received) if received else []
 
 
 def hardness(instance: Instance) -> float:
-    """The subsets, which bound lists, branching and enumeration; for whole numbers also a table's cells."""
+    """The number of subsets, plus for whole numbers the cells of a table over the capacity."""
     n = len(instance["weights"])
-    return 2.0 ** min(n, 990) + (n * instance["capacity"] if "scale" in instance else 0)
+    cells = n * instance["capacity"] if "scale" in instance else 0
+    return 2.0 ** min(n, _MOST_ITEMS_COUNTED) + cells

@@ -6,7 +6,8 @@ from smoothcheck.core.adversary import Family
 from smoothcheck.core.noise import SMALLEST
 from smoothcheck.core.types import Floats, Instance, Rng
 
-_EXPONENTIAL = range(1, 23)
+_EXPONENTIAL_SIZES = range(1, 23)
+"""The sizes of the families whose Pareto sets grow exponentially."""
 
 
 def in_unit_range(values: Floats) -> Floats:
@@ -21,14 +22,19 @@ def _instance(rng: Rng, profits: Floats, weights: Floats, capacity: float | None
     return {
         "profits": in_unit_range(profits),
         "weights": weights,
-        "capacity": capacity * (capacity >= SMALLEST),
+        "capacity": capacity if capacity >= SMALLEST else 0.0,
     }
 
 
 def greedy_load(rng: Rng, profits: Floats, weights: Floats) -> float:
-    """The weight of a good packing: the best few items by a slightly blurred ratio."""
+    """The weight of a good packing: the best few items by a slightly perturbed ratio."""
     ratios = profits * (1 + 0.1 * rng.random(len(profits))) / (weights + SMALLEST)
     return float(weights[ratios >= ratios[int(rng.random() * len(ratios))]].sum())
+
+
+def _sometimes_zero(rng: Rng, values: Floats, keep: float) -> Floats:
+    """Each value stays with probability `keep`, and is zero otherwise."""
+    return np.where(rng.random(values.shape) < keep, values, 0.0)
 
 
 def _uniform(rng: Rng, n: int) -> Instance:
@@ -42,9 +48,9 @@ def _weakly_correlated(rng: Rng, n: int) -> Instance:
 
 def _strongly_correlated(rng: Rng, n: int) -> Instance:
     values = 0.9 * rng.random(n)
-    return (
-        _instance(rng, values + 0.1, values) if rng.random() < 0.7 else _instance(rng, values, values + 0.1)
-    )
+    if rng.random() < 0.7:
+        return _instance(rng, values + 0.1, values)
+    return _instance(rng, values, values + 0.1)
 
 
 def _subset_sum(rng: Rng, n: int) -> Instance:
@@ -59,6 +65,7 @@ def _powers_of_two(rng: Rng, n: int) -> Instance:
 
 
 def _on_grid(rng: Rng, n: int, steps: int) -> Instance:
+    """Multiples of 1 / steps, and a capacity that a good packing fills."""
     profits, weights = np.ceil(rng.random((2, n)) * steps)
     return _instance(rng, profits / steps, weights / steps, greedy_load(rng, profits, weights) / steps)
 
@@ -68,7 +75,8 @@ def _exact_fit(rng: Rng, n: int) -> Instance:
 
 
 def _decimals(rng: Rng, n: int) -> Instance:
-    return _on_grid(rng, n, 10 ** (1 + (n > 24) + int(2 * rng.random())))
+    fewest_places = 2 if n > 24 else 1
+    return _on_grid(rng, n, 10 ** (fewest_places + int(2 * rng.random())))
 
 
 def _near_fit(rng: Rng, n: int) -> Instance:
@@ -89,13 +97,14 @@ def _duplicates(rng: Rng, n: int) -> Instance:
 
 
 def _near_ties(rng: Rng, n: int) -> Instance:
-    blur = 10 ** (-3 - 5.6 * rng.random((2, 1))) * (rng.random((2, 1)) < 0.8)
-    profits, weights = _copies(rng, n) + blur * rng.random((2, n))
+    spread = _sometimes_zero(rng, 10 ** (-3 - 5.6 * rng.random((2, 1))), keep=0.8)
+    profits, weights = _copies(rng, n) + spread * rng.random((2, n))
     return _instance(rng, profits, weights)
 
 
 def _zeros(rng: Rng, n: int) -> Instance:
-    profits, weights = rng.random((2, n)) * (rng.random((2, n)) > rng.random((2, 1)))
+    values = rng.random((2, n))
+    profits, weights = np.where(rng.random((2, n)) > rng.random((2, 1)), values, 0.0)
     return _instance(rng, profits, weights, 0.0 if rng.random() < 0.25 else None)
 
 
@@ -112,7 +121,8 @@ def _wide_range(rng: Rng, n: int) -> Instance:
 
 
 def _tiny(rng: Rng, n: int) -> Instance:
-    profits, weights = rng.random((2, n)) * 10 ** (-7 * rng.random((2, 1)) * (rng.random((2, 1)) < 0.7))
+    values = rng.random((2, n))
+    profits, weights = values * 10 ** _sometimes_zero(rng, -7 * rng.random((2, 1)), keep=0.7)
     return _instance(rng, profits, weights)
 
 
@@ -131,9 +141,17 @@ def _greedy_trap(rng: Rng, n: int) -> Instance:
 FAMILIES = (
     Family("uniform", _uniform, "independent profits and weights"),
     Family("weakly-correlated", _weakly_correlated, "profit = weight + 0.1 +- 0.1"),
-    Family("strongly-correlated", _strongly_correlated, "profit = weight + 0.1, or - 0.1", _EXPONENTIAL),
-    Family("subset-sum", _subset_sum, "profit = weight: every subset is Pareto-optimal", _EXPONENTIAL),
-    Family("powers-of-two", _powers_of_two, "profit = weight = 2^-i: 2^n Pareto points", _EXPONENTIAL, True),
+    Family(
+        "strongly-correlated", _strongly_correlated, "profit = weight + 0.1, or - 0.1", _EXPONENTIAL_SIZES
+    ),
+    Family("subset-sum", _subset_sum, "profit = weight: every subset is Pareto-optimal", _EXPONENTIAL_SIZES),
+    Family(
+        "powers-of-two",
+        _powers_of_two,
+        "profit = weight = 2^-i: 2^n Pareto points",
+        _EXPONENTIAL_SIZES,
+        verbatim=True,
+    ),
     Family("exact-fit", _exact_fit, "multiples of a power of two, and a good packing with no room left"),
     Family("decimals", _decimals, "tenths to thousandths, whose sums round"),
     Family("near-fit", _near_fit, "a good packing that fits, or misses, by a hair"),

@@ -2,7 +2,6 @@
 
 import bisect
 import itertools
-import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -10,7 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from smoothcheck.core.inputs import as_count
-from smoothcheck.problems.knapsack.items import LIST_SHARE, MAX_STATES, Packing, as_items, table_cells
+from smoothcheck.core.types import Status
+from smoothcheck.problems.knapsack.types import (
+    LIST_SHARE,
+    MAX_STATES,
+    Packing,
+    as_items,
+    scaled_to_integers,
+    table_cells,
+)
 
 
 class Item(NamedTuple):
@@ -21,7 +28,9 @@ class Item(NamedTuple):
     mask: int
 
 
-class Found(NamedTuple):
+class Solution(NamedTuple):
+    """What a method returns: a `Packing` whose answer is still a mask."""
+
     mask: int
     optimal: bool
     steps: int
@@ -29,7 +38,7 @@ class Found(NamedTuple):
     bits: int | None = None
 
 
-def _with(states: list[Item], item: Item, capacity: int) -> list[Item]:
+def _add_item(states: list[Item], item: Item, capacity: int) -> list[Item]:
     """The Pareto set once the item may be packed too: by weight, each more profitable than the last."""
     grown = [
         Item(weight + item.weight, profit + item.profit, mask | item.mask) for weight, profit, mask in states
@@ -41,22 +50,22 @@ def _with(states: list[Item], item: Item, capacity: int) -> list[Item]:
     return front
 
 
-def _pareto(items: list[Item], capacity: int, limit: int, hopeful: Callable | None = None) -> Found:
+def _pareto(items: list[Item], capacity: int, limit: int, hopeful: Callable | None = None) -> Solution:
     """Nemhauser and Ullmann's method. `hopeful(state, items done, best profit)` may thin out the lists."""
     best = Item(0, 0, 0)
     states, steps = [best], 0
     for done, item in enumerate(items, 1):
         if steps > limit or len(states) > limit // LIST_SHARE + 1:
-            return Found(best.mask, False, steps, len(states))
-        states = _with(states, item, capacity)
+            return Solution(best.mask, False, steps, len(states))
+        states = _add_item(states, item, capacity)
         best = max([best, *states[-1:]], key=lambda state: state.profit)
         if hopeful:
             states = [state for state in states if hopeful(state, done, best.profit)]
         steps += len(states)
-    return Found(best.mask, True, steps, len(states))
+    return Solution(best.mask, True, steps, len(states))
 
 
-def _bounded(items: list[Item], capacity: int, limit: int) -> Found:
+def _core(items: list[Item], capacity: int, limit: int) -> Solution:
     """Pareto lists by falling ratio, without states that Dantzig's bound puts below the greedy packing."""
     items = sorted(items, key=lambda item: Fraction(item.weight, item.profit))
     weights = [0, *itertools.accumulate(item.weight for item in items)]
@@ -86,7 +95,7 @@ def _table(items: list[Item], capacity: int) -> Item:
     return lightest[max(lightest)]
 
 
-def _rounding(items: list[Item], capacity: int, limit: int) -> Found:
+def _rounding(items: list[Item], capacity: int, limit: int) -> Solution:
     """A packing is optimal if it wins with its own profits rounded down and all others rounded up."""
     unit, steps = 1 << max((item.profit.bit_length() for item in items), default=0), 0
     for bits in itertools.count(2, 2):
@@ -98,25 +107,22 @@ def _rounding(items: list[Item], capacity: int, limit: int) -> Found:
         winner, steps = _table(down, capacity), steps + 2 * cells
         against = [low if low.mask & winner.mask else high for low, high in zip(down, up, strict=True)]
         if _table(against, capacity).profit == winner.profit:
-            return Found(winner.mask, True, steps, bits=bits)
+            return Solution(winner.mask, True, steps, bits=bits)
     found = _pareto(items, capacity, limit - steps)
     return found._replace(steps=found.steps + steps)
-
-
-def _whole(values: list[Fraction]) -> list[int]:
-    scale = math.lcm(*(value.denominator for value in values))
-    return [int(value * scale) for value in values]
 
 
 def reference(
     profits: Any, weights: Any, capacity: Any, *, method: str = "core", max_states: int = MAX_STATES
 ) -> Packing:
-    """As `solve`."""
+    """The same call as `solve`."""
     data, limit = as_items(profits, weights, capacity, method), as_count("max_states", max_states, 1)
-    gains = _whole(data.profits.fractions())
-    *loads, room = _whole([*data.weights.fractions(), sum(map(Fraction, data.capacity), Fraction(0))])
+    gains = scaled_to_integers(data.profits.fractions())
+    *loads, room = scaled_to_integers(
+        [*data.weights.fractions(), sum(map(Fraction, data.capacity), Fraction(0))]
+    )
     items = [Item(loads[i], gain, 1 << i) for i, gain in enumerate(gains) if gain > 0 and loads[i] <= room]
-    found = {"core": _bounded, "pareto": _pareto, "rounding": _rounding}[method](items, room, limit)
+    found = {"core": _core, "pareto": _pareto, "rounding": _rounding}[method](items, room, limit)
     x = np.array([found.mask >> i & 1 for i in range(len(gains))], dtype=np.int64)
-    status: Any = "optimal" if found.optimal else "undecided"
+    status: Status = "optimal" if found.optimal else "undecided"
     return Packing(x, status, data.profits.total(x), found.steps, found.last, found.bits)

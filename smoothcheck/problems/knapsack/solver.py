@@ -1,19 +1,24 @@
-"""`solve`: the three methods, on top of the jitted lists and table."""
+"""`solve`: the three methods, on top of the compiled lists and table."""
 
+import functools
 import math
 from typing import Any
 
 import numpy as np
 
 from smoothcheck.core.inputs import as_count
-from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.knapsack import jitted
-from smoothcheck.problems.knapsack.items import MAX_STATES, Items, Packing, as_items, table_cells
+from smoothcheck.core.options import Setting
+from smoothcheck.core.types import Floats, Instance, Ints
+from smoothcheck.problems.knapsack.kernels import methods
+from smoothcheck.problems.knapsack.types import MAX_STATES, Items, Packing, as_items, table_cells
+
+_LARGEST_EXPONENT = 1000
+"""Powers of two up to this are safely within the range of floats."""
 
 
 def _lists(items: Items, bounded: bool, limit: int) -> Packing:
     profits, weights, capacity, room = items
-    x, optimal, steps, last = jitted.search(*profits, *weights, capacity, room, bounded, limit)
+    x, optimal, steps, last = methods.search(*profits, *weights, capacity, room, bounded, limit)
     path = "core" if bounded else "pareto"
     return Packing(x, "optimal" if optimal else "undecided", profits.total(x), steps, last, path=path)
 
@@ -21,13 +26,13 @@ def _lists(items: Items, bounded: bool, limit: int) -> Packing:
 def _certified(items: Items, order: Ints, scaled: Floats) -> tuple[Ints, bool]:
     """The best packing for profits rounded down, and whether it is surely the best for the true ones.
 
-    It is if it stays the best when all other items' profits are rounded up instead, as that favours
-    every rival by at least what rounding took from it.
+    It surely is if it stays the best when all other items' profits are rounded up instead, as that
+    gives every rival back at least what rounding took from it.
     """
     down = np.floor(scaled).astype(np.int64)
-    x = jitted.table(down, items.weights.parts, items.capacity, order)
+    x = methods.table(down, items.weights.parts, items.capacity, order)
     levels = np.where(x, down, np.ceil(scaled).astype(np.int64))
-    rival = jitted.table(levels, items.weights.parts, items.capacity, order)
+    rival = methods.table(levels, items.weights.parts, items.capacity, order)
     return x, bool(levels @ rival == levels @ x)
 
 
@@ -69,3 +74,30 @@ def solve(
     """
     items, limit = as_items(profits, weights, capacity, method), as_count("max_states", max_states, 1)
     return _rounding(items, limit) if method == "rounding" else _lists(items, method == "core", limit)
+
+
+def _solve_instance(method: str, instance: Instance, setting: Setting) -> Packing:
+    profits, weights, capacity = instance["profits"], instance["weights"], instance["capacity"]
+    return solve(profits, weights, capacity, method=method, max_states=setting.options["max_states"])
+
+
+SOLVERS = {method: functools.partial(_solve_instance, method) for method in ("pareto", "core", "rounding")}
+"""`pareto` comes first, as it is the one that `measure` has a bound for."""
+
+
+def pareto_bound(items: int, sigma: float) -> float:
+    """The expected size of the Pareto set is at most this, if the weights have density at most 1/sigma."""
+    return items**2 / min(sigma, 1.0) + 1
+
+
+def bound(solver: str, centre: Instance, sigma: float) -> float | None:
+    """Claim E1, summed over the lists of `pareto`.
+
+    Rounding to whole numbers leaves no density, so nothing is proven for them.
+    """
+    if solver != "pareto" or "scale" in centre:
+        return None
+    n = len(centre["weights"])
+    if sigma == 0:
+        return 2.0 ** (n + 1) - 2 if n < _LARGEST_EXPONENT else None
+    return sum(min(2 ** min(i, _LARGEST_EXPONENT), pareto_bound(i, sigma)) for i in range(1, n + 1))

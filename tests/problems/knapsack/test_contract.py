@@ -53,8 +53,8 @@ def test_whole_numbers_stay_whole(family):
     rng, setting = np.random.default_rng(0), PROBLEM.setting({"integers": True})
     built = PROBLEM.build(family, 9, setting, rng)
     noisy = [PROBLEM.add_noise(built, 0.1, rng, model) for model in PROBLEM.noise]
-    bred = [PROBLEM.neighbour(built, rng) for _ in range(40)]
-    for instance in (built, *noisy, *bred, *map(PROBLEM.repair, PROBLEM.simplify(built))):
+    mutated = [PROBLEM.neighbour(built, rng) for _ in range(40)]
+    for instance in (built, *noisy, *mutated, *map(PROBLEM.repair, PROBLEM.simplify(built))):
         assert type(instance["capacity"]) is int
         for values in (instance["profits"], instance["weights"]):
             assert values.dtype == np.int64

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from smoothcheck.problems.knapsack import PROBLEM, jitted, moves, solver
+from smoothcheck.problems.knapsack import PROBLEM, moves, solver
+from smoothcheck.problems.knapsack.kernels import methods
 from tests.support import replaced, seeded_fault_tests, wrapped
 
 
@@ -12,17 +13,15 @@ def rounded_profits(places):
             coarse = np.round(profits, places)
             return search(coarse, coarse[:, None], *rest)
 
-        search = jitted.search
-        monkeypatch.setattr(jitted, "search", rounded)
+        search = methods.search
+        monkeypatch.setattr(methods, "search", rounded)
 
     return seed
 
 
 def faint_noise(monkeypatch):
     """The noise is far narrower than the density that the bound is told of."""
-    monkeypatch.setitem(
-        PROBLEM.noise, "weights", lambda i, sigma, rng: moves.MODELS["weights"](i, sigma**4, rng)
-    )
+    monkeypatch.setitem(PROBLEM.noise, "weights", lambda i, sigma, rng: moves.noisy_weights(i, sigma**4, rng))
 
 
 def trusting_certificate(monkeypatch):
@@ -31,8 +30,8 @@ def trusting_certificate(monkeypatch):
 
 
 def packs_nothing(monkeypatch):
-    monkeypatch.setattr(jitted, "search", lambda profits, *_: (np.zeros(len(profits), np.int64), True, 0, 1))
-    monkeypatch.setattr(jitted, "table", lambda levels, *_: 0 * levels)
+    monkeypatch.setattr(methods, "search", lambda profits, *_: (np.zeros(len(profits), np.int64), True, 0, 1))
+    monkeypatch.setattr(methods, "table", lambda levels, *_: 0 * levels)
 
 
 def core_drops_its_bounds(search, *given):
@@ -45,7 +44,7 @@ FAULTS = {
     "E3": rounded_profits(0),
     "knapsack-rounding": [trusting_certificate, packs_nothing],
     "knapsack-fast-paths": [
-        wrapped(jitted, "search", core_drops_its_bounds),
+        wrapped(methods, "search", core_drops_its_bounds),
         replaced(solver, "table_cells", lambda items: 0),
     ],
     "knapsack-agreement": rounded_profits(6),

@@ -6,7 +6,7 @@ import pytest
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.problems import knapsack
-from smoothcheck.problems.knapsack import jitted
+from smoothcheck.problems.knapsack.kernels import methods
 from tests.support import array_forms
 
 everywhere = pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_input_forms(form):
     profits, weights = array_forms([6.0, 10, 12])[form], array_forms([1.0, 2, 3])[form]
     assert knapsack.solve(profits, weights, np.int32(5)).objective == 22
     assert list(weights) == [1, 2, 3]
-    assert len(jitted.search.signatures) == 1
+    assert len(methods.search.signatures) == 1
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """A knapsack's data, checked, and what solving it returns."""
 
+import math
 import numbers
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -15,10 +17,14 @@ METHODS = ("core", "pareto", "rounding")
 MAX_STATES = 500_000_000
 """The default limit on the lengths of all lists together."""
 LIST_SHARE = 128
-"""The limit over this is what one list may hold, so that exponential growth is stopped early."""
+"""One list may hold the limit divided by this, so that exponential growth is stopped early."""
 SMALLEST, LARGEST = 1e-150, 1e150
 """The range of non-zero profits and weights, within which their ratios are ordinary floats."""
-_WHOLE_FLOATS = 2.0**53
+_MANTISSA_BITS = 53
+_WHOLE_FLOATS = 2.0**_MANTISSA_BITS
+"""Below this, every whole number is a float."""
+_LARGEST_CAPACITY = 2**1000
+"""A whole capacity is cut to this, which is a float and still holds all items."""
 
 
 @dataclass(slots=True)
@@ -50,6 +56,8 @@ class Numbers(NamedTuple):
 
 
 class Items(NamedTuple):
+    """The checked arguments of `solve` and `reference`."""
+
     profits: Numbers
     weights: Numbers
     capacity: Floats
@@ -58,17 +66,18 @@ class Items(NamedTuple):
     """The capacity, rounded."""
 
 
+def _parts_of(value: Any) -> list[float]:
+    """Floats of one sign, which sum to the value exactly if it is a float or a whole number."""
+    if not isinstance(value, numbers.Integral):
+        return [float(value)]
+    size, mask = abs(int(value)), 2**_MANTISSA_BITS - 1
+    sign = -1 if value < 0 else 1
+    return [float(sign * (size & mask << shift)) for shift in range(0, size.bit_length(), _MANTISSA_BITS)]
+
+
 def _split(values: list[Any]) -> Floats:
-    """Each number as floats of one sign, which sum to it exactly if it is a float or a whole number."""
-    rows = []
-    for value in values:
-        if isinstance(value, numbers.Integral):
-            size, sign = abs(int(value)), -1 if value < 0 else 1
-            rows.append(
-                [float(sign * (size & (2**53 - 1) << shift)) for shift in range(0, size.bit_length(), 53)]
-            )
-        else:
-            rows.append([float(value)])
+    """A row of parts for each value, padded with zeros."""
+    rows = [_parts_of(value) for value in values]
     width = max(1, *map(len, rows))
     return np.array([row + [0.0] * (width - len(row)) for row in rows])
 
@@ -94,10 +103,16 @@ def as_items(profits: Any, weights: Any, capacity: Any, method: str) -> Items:
     gains, loads = _as_numbers("profits", profits, True), _as_numbers("weights", weights, False)
     same_length("weights", len(loads.rounded), "profits", len(gains.rounded))
     if isinstance(capacity, numbers.Integral) and int(capacity) >= _WHOLE_FLOATS:
-        whole = min(int(capacity), 2**1000)
+        whole = min(int(capacity), _LARGEST_CAPACITY)
         return Items(gains, loads, _split([whole])[0], float(whole))
     room = as_number("capacity", capacity, 0)
     return Items(gains, loads, np.array([room]), room)
+
+
+def scaled_to_integers(values: Sequence[Fraction | int]) -> list[int]:
+    """The values times their least common denominator."""
+    scale = math.lcm(*{value.denominator for value in values})
+    return [int(value * scale) for value in values]
 
 
 def table_cells(items: int) -> int:

@@ -1,7 +1,8 @@
-"""The linear relaxation: a price for weight, and the order in which it is cheapest to defy that price.
+"""The linear relaxation: a price for weight, and each item's reduced cost at that price.
 
-At any price, no packing earns more than the items worth their weight, with the room left over valued
-at that price, less the cost |profit - price * weight| of each item that it treats the other way.
+At any price, the relaxation packs the items with profit > price * weight, and values the room left over
+at that price. No packing earns more than that, less the cost |profit - price * weight| of each item on
+which it differs. So the items of least cost are the first to change.
 Floats suffice here, as a price a little off only weakens the bound.
 """
 
@@ -43,7 +44,7 @@ def break_ratio(profits: Floats, weights: Floats, items: Ints, room: float) -> f
 def pack_at(
     price: float, profits: Floats, weights: Floats, items: Ints, room: float, x: Ints, costs: Floats
 ) -> float:
-    """Fills in the greedy packing and the least that each item costs. Returns what those may overstate.
+    """Fills in the greedy packing and the least that each item costs. Returns a bound on their rounding.
 
     Items that cost nothing get small negative costs, which make packed and unpacked ones take turns.
     """
@@ -52,17 +53,17 @@ def pack_at(
         costs[i] = abs(profit - price * weight) - ROUNDING * (profit + price * weight)
         x[items[i]] = (costs[i] > 0) & (profit > price * weight)
         room -= x[items[i]] * weight
-    doubt, packed, unpacked = 0.0, 0, 0
+    cost_error, packed, unpacked = 0.0, 0, 0
     for i in range(len(items)):
         if costs[i] <= 0:
-            doubt += 4 * ROUNDING * profits[items[i]]
+            cost_error += 4 * ROUNDING * profits[items[i]]
             if weights[items[i]] <= room:
                 x[items[i]], room, packed = 1, room - weights[items[i]], packed + 1
                 costs[i] = -1 / packed
             else:
                 unpacked += 1
                 costs[i] = -1 / unpacked
-    return doubt
+    return cost_error
 
 
 @inlined

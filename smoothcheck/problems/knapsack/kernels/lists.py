@@ -10,9 +10,9 @@ import numpy as np
 
 from smoothcheck.core.jit import inlined, inner
 from smoothcheck.core.types import Ints
-from smoothcheck.problems.knapsack import limbs
-from smoothcheck.problems.knapsack.limbs import MINUS, PLUS, Field
-from smoothcheck.problems.knapsack.pricing import ROUNDING
+from smoothcheck.problems.knapsack.kernels import limbs
+from smoothcheck.problems.knapsack.kernels.limbs import MINUS, PLUS, Field
+from smoothcheck.problems.knapsack.kernels.pricing import ROUNDING
 
 TAG_BITS = 32
 CHANGE, ROOM, BEST, ZERO, SHIFTED, GOAL, TRIAL = range(7)
@@ -37,9 +37,10 @@ class Cut(NamedTuple):
 
 @inlined
 def _hopeless(excess: float, lead: float, cut: Cut) -> bool:
+    """Whether to drop a state that is `excess` over the capacity and `lead` ahead of the best profit."""
     worth, unused = cut.price * excess, -excess - cut.addable
-    toll = max(cut.cost + cut.price * max(unused, 0.0), cut.slope * abs(excess))
-    bound = lead - worth - toll + ROUNDING * (abs(lead) + abs(worth) + toll)
+    least_cost = max(cut.cost + cut.price * max(unused, 0.0), cut.slope * abs(excess))
+    bound = lead - worth - least_cost + ROUNDING * (abs(lead) + abs(worth) + least_cost)
     return (excess > cut.removable) | (bound < cut.needed)
 
 

@@ -1,7 +1,7 @@
 """The search over lists of states, and the table over profits. All sums and comparisons are exact.
 
 `pareto` is Nemhauser and Ullmann's method. `core` starts from the greedy packing and changes the cheapest
-items first (see `pricing`), so it seldom looks past a few of them. It deals them to two lists in turn and
+items first (see `pricing`), so it seldom looks past a few of them. It adds them to two lists in turn and
 pairs their states, as Horowitz and Sahni do, which keeps both far shorter than one would be.
 """
 
@@ -9,22 +9,23 @@ import numpy as np
 
 from smoothcheck.core.jit import inlined, inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.knapsack import limbs, lists, pricing
-from smoothcheck.problems.knapsack.items import LIST_SHARE
-from smoothcheck.problems.knapsack.limbs import FIRST, MINUS, Field
-from smoothcheck.problems.knapsack.lists import BEST, CHANGE, ROOM, TAG_BITS, ZERO, Cut
+from smoothcheck.problems.knapsack.kernels import limbs, lists, pricing
+from smoothcheck.problems.knapsack.kernels.limbs import FIRST, MINUS, Field
+from smoothcheck.problems.knapsack.kernels.lists import BEST, CHANGE, ROOM, TAG_BITS, ZERO, Cut
+from smoothcheck.problems.knapsack.types import LIST_SHARE
 
 _USUAL_WIDTH = 5
 """The limit on a list is for rows of two limbs a number. Wider rows get fewer."""
 _SUM_ERROR = 1 + 2.0**-20
 """Times this, a float sum is surely above the true one."""
 _MOST_TAGGED = 2**30
+"""The longest list whose places fit in the high half of a tag."""
 _FEW_WEIGHTS = 2.0**14
 """With weights of so few units, states coincide so often that one list does better than two."""
 
 
 @inner
-def _useful(profits: Floats, weights: Floats, room: float) -> tuple[Ints, float]:
+def _useful_items(profits: Floats, weights: Floats, room: float) -> tuple[Ints, float]:
     """The items that gain something and may fit, and the greatest of their weights."""
     items, count, heaviest = np.empty(len(profits), np.int64), 0, 0.0
     for item in range(len(profits)):
@@ -51,12 +52,12 @@ def _set_room(
 def _greedy(
     profits: Floats, weights: Floats, items: Ints, room: float, x: Ints, costs: Floats
 ) -> tuple[float, float]:
-    """Packs x and makes a heap of the items by cost. Returns the price, and what the costs may overstate."""
+    """Packs x and makes a heap of the items by cost. Returns the price, and the costs' rounding error."""
     price = pricing.break_ratio(profits, weights, items, room)
-    doubt = pricing.pack_at(price, profits, weights, items, room, x, costs)
+    cost_error = pricing.pack_at(price, profits, weights, items, room, x, costs)
     for place in range(len(items) // 2 - 1, -1, -1):
         pricing.sift(costs, items, place, len(items))
-    return price, doubt
+    return price, cost_error
 
 
 @kernel
@@ -70,14 +71,17 @@ def search(
     bounded: bool,
     limit: int,
 ) -> tuple[Ints, bool, int, int]:
-    """Returns the best packing found, whether it is optimal, the states in all, and in the last list."""
-    items, heaviest = _useful(profits, weights, room)
+    """The method `core` if `bounded`, else `pareto`. The arguments before it are the parts of `Items`.
+
+    Returns the best packing found, whether it is optimal, the states in all, and in the last list.
+    """
+    items, heaviest = _useful_items(profits, weights, room)
     weight, total = limbs.field_for(weight_parts, items, FIRST)
     profit, _ = limbs.field_for(profit_parts, items, weight.limbs)
     n, width = len(items), weight.limbs + profit.limbs + 1
     x, merged = np.zeros(len(profits), np.int64), np.empty(len(profits), np.int64)
     costs, scratch = np.empty(n, np.float64), np.zeros((7, width), np.int64)
-    price, doubt = _greedy(profits, weights, items, room, x, costs) if bounded else (0.0, 0.0)
+    price, cost_error = _greedy(profits, weights, items, room, x, costs) if bounded else (0.0, 0.0)
     _set_room(scratch[ROOM], scratch[CHANGE], weight, capacity, total, weight_parts, x)
     fits = limbs.compare(scratch[ROOM], scratch[ZERO], weight) >= 0  # Rounding may have misled `_greedy`.
     scratch[BEST, profit.first] = 0 if fits else -(1 << limbs.BITS)
@@ -101,7 +105,7 @@ def search(
             pricing.sift(costs, items, FIRST, left)
             cost = max(costs[0], 0.0)
             slope = 0.0 if paired else min(price, cost / heaviest)
-            cut = Cut(price, cost, slope, 2.0**profit.exponent - doubt, removable, addable)
+            cut = Cut(price, cost, slope, 2.0**profit.exponent - cost_error, removable, addable)
         states, others, change, sign = front[:count], back[:back_count], scratch[CHANGE], 1 - 2 * x[item]
         if stage % TAG_BITS == 0:
             archives.append(lists.archive(states))
