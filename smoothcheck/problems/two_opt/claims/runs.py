@@ -26,7 +26,7 @@ _RULES = tuple(MOST_POINTS)
 _MOST_GADGETS_REPLAYED = 4
 """Up to here, the script is also replayed in Python's integers."""
 _FAINT_NOISE = 1e-12
-"""Far below the least gain in any script, which is 1.7e-10 on the most gadgets."""
+"""Far below the least gain in any script, which is 3.5e-10 on the most gadgets."""
 
 
 def _run(instance: Instance, rule: str) -> Descent:
