@@ -1,7 +1,7 @@
 """Linear and mixed-integer models, read from MPS and LP files and written as MPS.
 
-HiGHS parses the files. It skips some things that it doesn't understand, with a warning or without
-one; each of those changes the model, so here it is either put right or refused.
+HiGHS parses the files. It skips some things that it doesn't understand, with or without a warning.
+That would change the model, so this module corrects each such case or refuses the file.
 """
 
 import math
@@ -22,10 +22,14 @@ from smoothcheck.formats.text import read_text
 MAX_ENTRIES = 50_000_000
 """The most rows times columns that a file may have: the matrix is held dense."""
 
-_LINE = re.IGNORECASE | re.MULTILINE
-_HARMLESS = re.compile(r"with spaces|fixed format|appears more than once|inconsistent bounds", re.IGNORECASE)
-_SENSE = re.compile(r"^(?:OBJSENSE\s+|\*SENSE:)(MAX|MIN)", _LINE)
+_BY_LINE = re.IGNORECASE | re.MULTILINE
+_HARMLESS_WARNING = re.compile(
+    r"with spaces|fixed format|appears more than once|inconsistent bounds", re.IGNORECASE
+)
+_SENSE = re.compile(r"^(?:OBJSENSE\s+|\*SENSE:)(MAX|MIN)", _BY_LINE)
 _VALUELESS_BOUNDS = {"FR", "MI", "PL", "BV"}
+_SMALLEST_ENTRY = 1e-12
+"""HiGHS drops entries below a threshold, and this is the lowest that it accepts."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -52,27 +56,27 @@ class Model:
 def read(path: Path) -> Model:
     """The model in an MPS (free or fixed) or CPLEX LP file. The content tells which, not the name."""
     text = read_text(path)
-    is_mps = bool(re.search(r"^\s*ROWS\s*$", text, _LINE)) or bool(re.match(r"NAME\b", text))
+    is_mps = bool(re.search(r"^\s*ROWS\s*$", text, _BY_LINE)) or bool(re.match(r"NAME\b", text))
     end = "ENDATA" if is_mps else "End"
-    if not re.search(rf"^\s*{end}\b", text, _LINE):
+    if not re.search(rf"^\s*{end}\b", text, _BY_LINE):
         raise InputError(f"{path}: no {end} line: the file is truncated, or not in MPS or CPLEX LP format")
-    lp, fixed_format = _parse(path, text, ".mps" if is_mps else ".lp")
+    lp, fixed_format = _parse_with_highs(path, text, ".mps" if is_mps else ".lp")
     maximise = lp.sense_.name == "kMaximize"
     if is_mps:
         _refuse_skipped_lines(path, text, fixed_format)
         # HiGHS misses "OBJSENSE MAXIMIZE" on one line, and the comment in which PuLP states the sense.
         if senses := _SENSE.findall(text):
             maximise = senses[-1].upper() == "MAX"
-    return _model(path, lp, maximise)
+    return _from_highs(path, lp, maximise)
 
 
-def _parse(path: Path, text: str, suffix: str) -> tuple[Any, bool]:
+def _parse_with_highs(path: Path, text: str, suffix: str) -> tuple[Any, bool]:
     """HiGHS's reading of the text, and whether it took it for fixed-format MPS."""
     import highspy
 
     highs, log = highspy.Highs(), []
     highs.setOptionValue("log_to_console", False)
-    highs.setOptionValue("small_matrix_value", 1e-12)
+    highs.setOptionValue("small_matrix_value", _SMALLEST_ENTRY)
     highs.setOptionValue("large_matrix_value", math.inf)
     highs.cbLogging.subscribe(lambda event: log.append(event.message))
     with tempfile.TemporaryDirectory() as folder:
@@ -80,23 +84,24 @@ def _parse(path: Path, text: str, suffix: str) -> tuple[Any, bool]:
         copy.write_text(text, encoding="utf-8")
         try:
             failed = highs.readModel(str(copy)) == highspy.HighsStatus.kError
-        except UnicodeDecodeError:  # A complaint that quotes half of a character.
+        except UnicodeDecodeError:  # HiGHS's message quotes only some bytes of a character.
             failed = True
     complaints = [entry for entry in log if entry.startswith(("ERROR", "WARNING"))]
-    harmful = [entry for entry in complaints if not _HARMLESS.search(entry)]
+    harmful = [entry for entry in complaints if not _HARMLESS_WARNING.search(entry)]
     if failed or harmful:
         complaint = next(iter(complaints if failed else harmful), "ERROR: cannot be parsed")
         line = re.search(r"--> .*:(\d+):\d+", complaint)
         cause = complaint.splitlines()[0].partition(":")[2].strip().replace(str(copy), "the file")
         cause = re.sub(r'interprets ".*" as (\w+) with spaces', r"names an unknown \1", cause)
         cause = cause.replace("is ignored", "is not supported").removesuffix(": ignored")
-        raise InputError(f"{path}{f', line {line[1]}' if line else ''}: {cause}")
+        place = f"{path}, line {line[1]}" if line else str(path)
+        raise InputError(f"{place}: {cause}")
     if highs.getHessianNumNz():
         raise InputError(f"{path}: the objective is quadratic; only linear models are read")
     return highs.getLp(), any("fixed format" in entry for entry in complaints)
 
 
-def _records(text: str) -> Iterator[tuple[int, str, list[str]]]:
+def _data_lines(text: str) -> Iterator[tuple[int, str, list[str]]]:
     """The number, section and fields of each data line of an MPS file."""
     section = ""
     for number, line in enumerate(text.split("\n"), 1):
@@ -112,10 +117,13 @@ def _records(text: str) -> Iterator[tuple[int, str, list[str]]]:
 
 
 def _refuse_skipped_lines(path: Path, text: str, fixed_format: bool) -> None:
-    """Raises for what HiGHS passes over in silence. Fixed-format names may hold spaces, so can't be split."""
+    """Raises `InputError` for a line that HiGHS skips without a warning.
+
+    Fixed-format names may hold spaces, so those lines can't be split, and only OBJNAME is looked for.
+    """
     columns: set[str] = set()
     set_names: dict[str, str] = {}
-    for number, section, fields in _records(text):
+    for number, section, fields in _data_lines(text):
         cause = ""
         if section == "OBJNAME":
             cause = "OBJNAME is not supported: make the objective the first N row"
@@ -136,7 +144,8 @@ def _refuse_skipped_lines(path: Path, text: str, fixed_format: bool) -> None:
             raise InputError(f"{path}, line {number}: {cause}")
 
 
-def _model(path: Path, lp: Any, maximise: bool) -> Model:
+def _from_highs(path: Path, lp: Any, maximise: bool) -> Model:
+    """HiGHS's model with a dense matrix, unless it is too large or has something unsupported."""
     rows, columns = lp.num_row_, lp.num_col_
     if columns == 0:
         raise InputError(f"{path}: the model has no variables")
@@ -172,8 +181,8 @@ def text(model: Model, name: str = "smoothcheck") -> str:
     A row with two different bounds becomes two rows, because RANGES would round their difference.
     """
     count, width = model.matrix.shape
-    columns = _usable(model.column_names, "x", width)
-    rows = list(_rows(model, _usable(model.row_names, "r", count)))
+    columns = _writable_names(model.column_names, "x", width)
+    rows = list(_rows_to_write(model, _writable_names(model.row_names, "r", count)))
     lines = [f"NAME {name}", *(["OBJSENSE", "    MAX"] if model.maximise else []), "ROWS", " N  objective"]
     lines += [f" {kind}  {row}" for row, kind, _, _ in rows]
     lines.append("COLUMNS")
@@ -190,17 +199,17 @@ def text(model: Model, name: str = "smoothcheck") -> str:
     lines += [f"    rhs  {row}  {side!r}" for row, _, _, side in rows if side]
     lines.append("BOUNDS")
     for column, low, high in zip(columns, model.lower, model.upper, strict=True):
-        lines += _bounds(column, float(low), float(high))
+        lines += _bound_lines(column, float(low), float(high))
     return "\n".join([*lines, "ENDATA", ""])
 
 
-def _usable(names: Sequence[str], prefix: str, count: int) -> Sequence[str]:
+def _writable_names(names: Sequence[str], prefix: str, count: int) -> Sequence[str]:
     """The given names if free-format MPS can hold them all, else numbered ones."""
-    fit = len(set(names) - {"objective"}) == count and all(len(name.split()) == 1 for name in names)
-    return names if fit else [f"{prefix}{i}" for i in range(count)]
+    writable = len(set(names) - {"objective"}) == count and all(len(name.split()) == 1 for name in names)
+    return names if writable else [f"{prefix}{i}" for i in range(count)]
 
 
-def _rows(model: Model, names: Sequence[str]) -> Iterator[tuple[str, str, int, float]]:
+def _rows_to_write(model: Model, names: Sequence[str]) -> Iterator[tuple[str, str, int, float]]:
     """The name, type, index in the matrix and right-hand side of each row to write."""
     for i, name in enumerate(names):
         low, high = float(model.row_lower[i]), float(model.row_upper[i])
@@ -213,7 +222,7 @@ def _rows(model: Model, names: Sequence[str]) -> Iterator[tuple[str, str, int, f
             yield (f"{name}.lower" if high < math.inf else name), "G", i, low
 
 
-def _bounds(column: str, low: float, high: float) -> list[str]:
+def _bound_lines(column: str, low: float, high: float) -> list[str]:
     """Both bounds are always stated: readers differ on the defaults of integer and negative columns."""
     if (low, high) == (-math.inf, math.inf):
         return [f" FR bound  {column}"]

@@ -1,4 +1,4 @@
-"""The one reader of delimited tables: the clean result, or an `InputError` that says what settles it.
+"""Reads delimited tables. A damaged or ambiguous one raises an `InputError` that says what to do.
 
 Each reader takes `(path, setting.options)`. A problem merges the matching options into its own:
 

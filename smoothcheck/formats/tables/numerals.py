@@ -13,12 +13,13 @@ _MISSING = re.compile(r"|[+-]?(nan|inf|infinity|\u221e)|na|n/a|null|\?|#(n/a|[a-
 _NOT_PLAIN = re.compile(r"[^-+.\deE \n]")
 
 
-def _spelling(mark: str, grouper: str) -> re.Pattern[str]:
-    whole = rf"[1-9]\d{{0,2}}(?P<gap>[{grouper} '\u2019])\d{{3}}((?P=gap)\d{{3}})*|\d+"
+def _number_pattern(mark: str, thousands: str) -> re.Pattern[str]:
+    """A number with this decimal mark. Digits may be grouped by `thousands`, spaces or apostrophes."""
+    whole = rf"[1-9]\d{{0,2}}(?P<gap>[{thousands} '\u2019])\d{{3}}((?P=gap)\d{{3}})*|\d+"
     return re.compile(rf"[+-]?(({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?")
 
 
-_SPELLINGS = {"point": _spelling(".", ","), "comma": _spelling(",", ".")}
+_PATTERNS = {"point": _number_pattern(".", ","), "comma": _number_pattern(",", ".")}
 
 
 def parse(cell: str, decimal: str) -> float | None:
@@ -27,7 +28,7 @@ def parse(cell: str, decimal: str) -> float | None:
         if any(character.isdigit() and not character.isdecimal() for character in cell):
             return None  # Normalising would turn ten squared into 102.
         cell = unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
-    if not (match := _SPELLINGS[decimal].fullmatch(cell)):
+    if not (match := _PATTERNS[decimal].fullmatch(cell)):
         return None
     value = float(cell.replace(match["gap"] or " ", "").replace(",", "."))
     return value if math.isfinite(value) else None
@@ -48,7 +49,7 @@ def parse_all(cells: list[str], decimal: str) -> Floats:
     return np.array([parse(cell, decimal) for cell in cells], dtype=np.float64)
 
 
-def readings(cell: str) -> dict[str, float]:
+def values_by_mark(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that gives it one."""
     return {decimal: value for decimal in MARKS if (value := parse(cell, decimal)) is not None}
 

@@ -1,4 +1,4 @@
-"""The options that settle what a table leaves open. Unset, each is worked out from the file."""
+"""The options that resolve an ambiguous table. One that isn't set is inferred from the file."""
 
 from collections.abc import Mapping
 from typing import Any

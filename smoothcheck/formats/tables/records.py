@@ -14,20 +14,24 @@ from smoothcheck.formats.text import read_text
 
 MAX_BYTES = 2**28
 MAX_CELLS = 20_000_000
-SAMPLE = 100
-"""The number of rows from which the layout is worked out."""
+SAMPLE_ROWS = 100
+"""The number of rows from which the layout is inferred."""
+_SAMPLE_COLUMNS = 100
 
 _SEP_LINE = re.compile(r'"?sep=([\t;|, ])"?[\t;|, ]*', re.IGNORECASE)
+"""The first line by which a spreadsheet states its separator."""
 _DECORATION = re.compile(r"\s*(#+(\s|$)|```|(?=.*---)[-|:+= ]*$)")
 """Comments, code fences and the rules of a Markdown table."""
 
 
 class Record(NamedTuple):
+    """A row of cells, and the number of the line on which it starts."""
+
     line: int
     cells: list[str]
 
     @property
-    def extent(self) -> int:
+    def filled_length(self) -> int:
         """Its length without the empty cells at its end."""
         return next(n for n in range(len(self.cells), 0, -1) if self.cells[n - 1])
 
@@ -43,7 +47,8 @@ def read_limited(path: Path) -> str:
     return text
 
 
-def _skipped(spans: str, lines: int) -> Iterator[int]:
+def _lines_to_skip(spans: str, lines: int) -> Iterator[int]:
+    """The line numbers in a list such as 1-3,7."""
     for span in spans.split(","):
         match = re.fullmatch(r"\s*(\d{1,9})\s*(?:-\s*(\d{1,9})\s*)?", span)
         if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= lines:
@@ -58,25 +63,28 @@ def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _fit(lines: list[str], separator: str) -> float:
-    """The share of cells that this separator makes numbers; negative if it leaves most lines whole."""
+def _separator_score(lines: list[str], separator: str) -> float:
+    """The share of cells that are numbers under this separator; negative if most lines don't split."""
     try:
         rows = [row for line in lines for row in _reader([line], separator)]
     except csv.Error:
         return -1.0
-    cells = [cell.strip() for row in rows if len(row) > 1 for cell in row[:SAMPLE] if cell.strip()]
+    cells = [cell.strip() for row in rows if len(row) > 1 for cell in row[:_SAMPLE_COLUMNS] if cell.strip()]
     if not cells or 2 * sum(len(row) > 1 for row in rows) < len(rows):
         return -1.0
     return sum(map(is_number, cells)) / len(cells)
 
 
 def _guess_separator(lines: list[str]) -> str:
-    """Spaces compete with commas alone, since cells between the other separators often hold spaces."""
-    sample = list(itertools.islice((line for line in lines if re.search(r"\d", line)), SAMPLE))
-    fits = {separator: _fit(sample, separator) for separator in SEPARATORS.values()}
-    if max(fits["\t"], fits[";"], fits["|"]) > 0:
-        del fits[" "]
-    return max(fits, key=fits.__getitem__)
+    """The separator that yields the greatest share of numbers.
+
+    A space is ruled out if a tab, semicolon or pipe yields any, since cells between those often hold spaces.
+    """
+    sample = list(itertools.islice((line for line in lines if re.search(r"\d", line)), SAMPLE_ROWS))
+    scores = {separator: _separator_score(sample, separator) for separator in SEPARATORS.values()}
+    if max(scores["\t"], scores[";"], scores["|"]) > 0:
+        del scores[" "]
+    return max(scores, key=scores.__getitem__)
 
 
 class Source:
@@ -87,7 +95,7 @@ class Source:
         text = read_limited(path)
         self._refuse_past_limit(text.count("\n"))
         self.lines = text.split("\n")
-        for line in _skipped(options["skip"], len(self.lines)) if options.get("skip") else ():
+        for line in _lines_to_skip(options["skip"], len(self.lines)) if options.get("skip") else ():
             self.lines[line - 1] = ""
         if declared := _SEP_LINE.fullmatch(self.lines[0]):
             self.lines[0] = ""
