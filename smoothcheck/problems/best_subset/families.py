@@ -1,23 +1,17 @@
 """The shared regression designs with an s for each, and designs that mislead heuristic searches."""
 
 import functools
-import math
 
 import numpy as np
 
 from smoothcheck.core.adversary import Family
 from smoothcheck.core.noise import in_range
 from smoothcheck.core.types import Floats, Instance, Rng
+from smoothcheck.problems.best_subset.types import supports
 from smoothcheck.problems.regression.conditioning import well_posed
 from smoothcheck.problems.regression.families import between, design_families, duplicate, gaussian
 
 _MOST_SUPPORTS = 20_000
-
-
-@functools.cache
-def supports(columns: int, s: int) -> int:
-    """The number of subsets with at most s columns."""
-    return sum(math.comb(columns, size) for size in range(min(s, columns) + 1))
 
 
 @functools.cache
@@ -57,20 +51,20 @@ def _cancelling(rng: Rng, rows: int, count: int) -> Floats:
 
 
 def _decoys(rng: Rng, size: int) -> Instance:
-    """A team of s columns fits y only when complete, while each of the others looks like y on its own.
+    """s true columns fit y only all together, while each of the others looks like y on its own.
 
     So forward, swap and beam searches fill up with decoys. All the decoys together fit y even better than
-    the team does, so backward elimination drops the team first.
+    the true columns do, so backward elimination drops those first.
     """
     s = between(rng, 2, max(2, min((size - 1) // 2, _largest_s(size), 5)))
     rows = size + between(rng, 1, 8)
     y = rng.standard_normal(rows)
-    team = (
+    true = (
         _cancelling(rng, rows, s)
         + 10 ** -rng.uniform(0.5, 3) * (y + 0.01 * rng.standard_normal(rows))[:, None]
     )
     decoys = y[:, None] + rng.uniform(0.3, 1) * _cancelling(rng, rows, size - s)
-    instance = _instance(np.hstack([team, decoys]).take(rng.permutation(size), axis=1), y, s)
+    instance = _instance(np.hstack([true, decoys]).take(rng.permutation(size), axis=1), y, s)
     return instance if well_posed(instance["X"]) else _decoys(rng, size)
 
 

@@ -11,9 +11,9 @@ from smoothcheck.core.inputs import as_count
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Floats, Instance
 from smoothcheck.formats.tables import Dataset
-from smoothcheck.problems.best_subset.contract import with_fixed_s
-from smoothcheck.problems.best_subset.inputs import POWERS
+from smoothcheck.problems.best_subset.moves import with_fixed_s
 from smoothcheck.problems.best_subset.solver import as_seconds, search
+from smoothcheck.problems.best_subset.types import POWERS
 from smoothcheck.problems.regression.files import CentredTable, read_instance
 from smoothcheck.problems.regression.types import EPSILON
 

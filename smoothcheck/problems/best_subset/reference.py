@@ -1,13 +1,19 @@
 """Best subset by trying every support, in exact arithmetic."""
 
+import math
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from smoothcheck.problems.best_subset.inputs import POWERS, SubsetResult, checked
+from smoothcheck.core.errors import Skip
+from smoothcheck.core.types import Floats
+from smoothcheck.problems.best_subset.types import POWERS, SubsetResult, as_arguments
 from smoothcheck.problems.regression.rational import rationals, solve_exactly
+
+_MOST_WORK = 100_000
+"""The most that `as_variant` takes on, in operations on rationals roughly."""
 
 
 def _least_squares(X: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:
@@ -46,7 +52,7 @@ def _least_deviations(X: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:
 
 def reference(X: Any, y: Any, s: int, *, loss: str = "l2", time_limit: float | None = None) -> SubsetResult:
     """The exact optimum, rounded to floats at the very end. It ignores `time_limit`."""
-    X, y, s = checked(X, y, s, loss)
+    X, y, s = as_arguments(X, y, s, loss)
     X, y = rationals(X), rationals(y)
     fit = _least_squares if loss == "l2" else _least_deviations
     h, least, tried = np.zeros(X.shape[1]), (np.abs(y) ** POWERS[loss]).sum(), 0
@@ -58,3 +64,14 @@ def reference(X: Any, y: Any, s: int, *, loss: str = "l2", time_limit: float | N
             h, least = np.zeros(X.shape[1]), value
             h[support] = weights.astype(float)
     return SubsetResult(h, "optimal", float(least), tried, float(least))
+
+
+def as_variant(X: Floats, y: Floats, s: int, loss: str) -> SubsetResult:
+    """`reference` for `verify`: it declines what would take exact arithmetic long."""
+    rows, columns = X.shape
+    size = min(s, rows, columns)
+    # The simplex method takes about as many pivots as there are rows.
+    one_fit = rows * size * (size if loss == "l2" else rows)
+    if math.comb(columns, size) * one_fit > _MOST_WORK:
+        raise Skip("too large for exact arithmetic")
+    return reference(X, y, s, loss=loss)

@@ -2,22 +2,18 @@
 
 import functools
 import math
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from smoothcheck.core import answers, exact
-from smoothcheck.core.errors import InputError, Skip
+from smoothcheck.core.errors import Skip
 from smoothcheck.core.grades import SMALLEST, WORST_CONDITION, Scale, entry_scales
 from smoothcheck.core.options import Setting
-from smoothcheck.core.types import Floats, Instance, Rng
-from smoothcheck.problems.lasso import jitted
-from smoothcheck.problems.lasso.families import lam_in_range
-from smoothcheck.problems.lasso.inputs import as_lam
-from smoothcheck.problems.lasso.solver import by_active_set
-from smoothcheck.problems.regression import moves as regression_moves
+from smoothcheck.core.types import Floats, Instance
+from smoothcheck.problems.lasso.kernels.gap import objective_and_gap
+from smoothcheck.problems.lasso.solver.active_set import by_active_set
 from smoothcheck.problems.regression.conditioning import condition
 from smoothcheck.problems.regression.contract import Loss, Tolerance, judge_exactly, tolerance_about
 from smoothcheck.problems.regression.rational import exact_residuals
@@ -35,10 +31,10 @@ def exact_objective(instance: Instance, h: Floats) -> Fraction:
 def _own_bounds(X: Floats, y: Floats, lam: float, h: Floats) -> tuple[float, float]:
     """A lower bound on the optimum, from h's own residual, and how far h may be above it.
 
-    The gap includes its rounding error. It clears most answers unsolved.
+    The gap includes its rounding error. It is small enough to pass most answers without a solve.
     """
     residual, penalty = y - X @ h, np.full(len(h), lam * len(y) / 2)
-    objective, gap = jitted.objective_and_gap(h, residual, residual, residual @ X, penalty, 0.0)
+    objective, gap = objective_and_gap(h, residual, residual, residual @ X, penalty, 0.0)
     error = 8 * EPSILON * (math.sqrt(np.vdot(X, X) * (h @ h)) + math.sqrt(y @ y))
     gap += error * (math.sqrt(residual @ residual) + error)
     return 2 * (objective - gap) / len(y), 2 * gap / len(y)
@@ -87,35 +83,6 @@ def scales(instance: Instance, setting: Setting) -> list[Scale]:
         unit = magnitudes(y) / magnitudes(X).max()
         figures.append(Scale("a ratio of y to a column", float(unit), low=SMALLEST))
     return figures
-
-
-def with_fixed_lam(instance: Instance, lam: float) -> Instance:
-    """The variant may have this lam built in, so `repair` undoes any change to it."""
-    return instance | {"lam": as_lam(lam), "fixed_lam": as_lam(lam)}
-
-
-def dress(instance: Instance, setting: Setting, rng: Rng) -> Instance:
-    if setting.options["lam"] is not None:
-        return with_fixed_lam(instance, setting.options["lam"])
-    if "lam" not in setting.takes:
-        raise InputError("the variant doesn't take lam: add that argument, or name its own with --set lam=")
-    return instance
-
-
-def repair(instance: Instance) -> Instance | None:
-    if instance["lam"] <= 0:
-        return None
-    return regression_moves.repair(
-        instance | {"lam": instance.get("fixed_lam", lam_in_range(instance["lam"]))}
-    )
-
-
-def simplify(instance: Instance) -> Iterator[Instance]:
-    """Without one row, and with lam raised so that the rest weigh as much against it as before."""
-    X, y = instance["X"], instance["y"]
-    for i in range(len(y) if len(y) > 1 else 0):
-        lam = instance["lam"] * len(y) / (len(y) - 1)
-        yield instance | {"X": np.delete(X, i, axis=0), "y": np.delete(y, i), "lam": lam}
 
 
 def hardness(instance: Instance) -> float:

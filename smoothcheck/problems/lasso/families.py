@@ -3,15 +3,11 @@
 import numpy as np
 
 from smoothcheck.core.adversary import Family
-from smoothcheck.core.noise import LARGEST, SMALLEST
 from smoothcheck.core.types import Floats, Instance, Rng
+from smoothcheck.problems.lasso.moves import lam_in_range
 from smoothcheck.problems.regression.families import DESIGNS, between, design_families, suppressors
 from smoothcheck.problems.regression.sparsity import entry_lams, largest_lam
 from smoothcheck.problems.regression.types import Data
-
-
-def lam_in_range(lam: float) -> float:
-    return min(max(float(lam), SMALLEST), LARGEST)
 
 
 def _instance(X: Floats, y: Floats, lam: float) -> Instance:
@@ -19,7 +15,7 @@ def _instance(X: Floats, y: Floats, lam: float) -> Instance:
 
 
 def _with_lam(rng: Rng, X: Floats, y: Floats) -> Instance:
-    """Lam is set by any one column half of the time, so that small columns matter too."""
+    """Lam is below the value at which a column enters: half of the time any column, so small ones matter."""
     levels = entry_lams(X, y)
     level = levels.max() if rng.random() < 0.5 else levels[between(rng, 0, len(levels) - 1)]
     level = max(level, 1e-9 * levels.max())

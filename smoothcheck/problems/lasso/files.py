@@ -6,9 +6,9 @@ from typing import Any
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Floats, Instance
-from smoothcheck.problems.lasso.contract import with_fixed_lam
-from smoothcheck.problems.lasso.inputs import as_lam
+from smoothcheck.problems.lasso.moves import with_fixed_lam
 from smoothcheck.problems.lasso.solver import solve
+from smoothcheck.problems.lasso.types import as_lam
 from smoothcheck.problems.regression.files import CentredTable, read_instance
 from smoothcheck.problems.regression.sparsity import largest_lam
 

@@ -9,9 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from smoothcheck.problems.lasso.inputs import LassoResult, as_lam
+from smoothcheck.core.errors import Skip
+from smoothcheck.core.types import Floats
+from smoothcheck.problems.lasso.types import LassoResult, as_lam
 from smoothcheck.problems.regression.rational import rationals, solve_exactly
 from smoothcheck.problems.regression.types import as_data
+
+_MOST_WORK = 12_000
+"""The most that `as_variant` takes on, in entries of X times the most columns in a fit."""
 
 
 def _non_negative_least_squares(E: NDArray[Any], f: NDArray[Any]) -> tuple[NDArray[Any], int]:
@@ -42,3 +47,10 @@ def reference(X: Any, y: Any, lam: float, *, tol: float = 1e-8) -> LassoResult:
     residual = y - X @ h
     objective = residual @ residual / rows + lam * np.abs(h).sum()
     return LassoResult(h.astype(float), "optimal", float(objective), fits, 0.0)
+
+
+def as_variant(X: Floats, y: Floats, lam: float) -> LassoResult:
+    """`reference` for `verify`: it declines what would take exact arithmetic long."""
+    if X.size * min(X.shape) > _MOST_WORK:
+        raise Skip("too large for exact arithmetic")
+    return reference(X, y, lam)

@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.corpus import best_subset as corpus
 from smoothcheck.core.errors import InputError, Skip, Violation
-from smoothcheck.problems.best_subset import PROBLEM, contract, solve
+from smoothcheck.problems.best_subset import PROBLEM, contract, moves, solve
 
 SETTING = PROBLEM.setting()
 SQUARED = PROBLEM.setting(takes=["X", "y", "s"])
@@ -125,7 +125,7 @@ def test_a_check_that_is_turned_off_leaves_the_other():
     ("rows", "h", "raised"),
     [(2, [1, 1, 0], Skip), (2, [0, 0, 1], Violation), (3, [1, 1, 0], Violation), (4, [1, 1, 0], Violation)],
 )
-def test_only_in_a_wide_design_does_an_ill_conditioned_subset_excuse_a_loss(rows, h, raised):
+def test_an_ill_conditioned_subset_is_skipped_only_in_a_wide_design(rows, h, raised):
     X = np.zeros((rows, 3))
     X[:2] = [1, 1, 0], [0, 1e-10, 1]
     with pytest.raises(raised):
@@ -135,19 +135,17 @@ def test_only_in_a_wide_design_does_an_ill_conditioned_subset_excuse_a_loss(rows
 @pytest.mark.parametrize(("rows", "losses"), [(20_000, {"l1", "l2"}), (20_001, {"l2"})])
 def test_a_large_design_gets_squared_loss(rows, losses):
     rng, tall = np.random.default_rng(0), {"X": np.ones((rows, 1)), "y": np.ones(rows), "s": 1}
-    assert {contract.dress(tall, SETTING, rng)["loss"] for _ in range(30)} == losses
+    assert {moves.dress(tall, SETTING, rng)["loss"] for _ in range(30)} == losses
 
 
 def test_a_column_is_dropped_or_projected_out():
     X, y = np.array([[2.0, 1], [0, 3], [0, 0]]), np.array([4.0, 5, 6])
     case = SMALL | {"X": X, "y": y, "s": 2}
-    simpler = [
-        (less["X"].ravel().tolist(), less["y"].tolist(), less["s"]) for less in contract.simplify(case)
-    ]
+    simpler = [(less["X"].ravel().tolist(), less["y"].tolist(), less["s"]) for less in moves.simplify(case)]
     assert len(simpler) == 4
     assert simpler[:2] == [([1, 3, 0], [4, 5, 6], 1), ([0, 3, 0], [0, 5, 6], 1)]
     for least in ({"s": 1}, {"s": 0}, {"X": X[:, :1]}):
-        assert list(contract.simplify(case | least)) == []
+        assert list(moves.simplify(case | least)) == []
 
 
 def test_repair_keeps_s_at_zero_and_refuses_less():

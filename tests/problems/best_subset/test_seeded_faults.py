@@ -1,7 +1,7 @@
 import numpy as np
 
-from smoothcheck.problems.best_subset import PROBLEM, thresholding
-from smoothcheck.problems.best_subset.jitted import deviations, squares
+from smoothcheck.problems.best_subset import PROBLEM
+from smoothcheck.problems.best_subset.solver import deviations, squares, thresholding
 from tests.support import seeded_fault_tests, wrapped
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.problems import best_subset
-from smoothcheck.problems.best_subset.inputs import POWERS
-from smoothcheck.problems.best_subset.jitted import deviations, squares
+from smoothcheck.problems.best_subset.kernels import deviations, squares
+from smoothcheck.problems.best_subset.types import POWERS
 from smoothcheck.problems.regression.families import DESIGNS
 from tests.support import array_forms
 
@@ -134,7 +134,9 @@ def test_thresholding_keeps_the_largest_magnitudes():
 
 @pytest.mark.parametrize(("rows", "columns", "bound"), [(32, 16, 0.88), (128, 64, 0.0095), (8, 16, 1)])
 def test_thresholding_bound(rows, columns, bound):
-    assert best_subset.thresholding_failure_bound(rows, columns, 1, 1) == pytest.approx(bound, rel=0.01)
+    assert best_subset.solver.thresholding_failure_bound(rows, columns, 1, 1) == pytest.approx(
+        bound, rel=0.01
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))

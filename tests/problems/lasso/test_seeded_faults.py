@@ -1,20 +1,25 @@
 import numpy as np
 
-from smoothcheck.problems.lasso import PROBLEM, jitted, solver, working_set
-from smoothcheck.problems.lasso.inputs import LassoResult
+from smoothcheck.problems.lasso import PROBLEM, solver
+from smoothcheck.problems.lasso.kernels import goldfarb_idnani
+from smoothcheck.problems.lasso.solver import active_set, working_set
+from smoothcheck.problems.lasso.types import LassoResult
 from tests.support import replaced, seeded_fault_tests, wrapped
 
 
 def doubled_penalty(monkeypatch):
     """The factor 2 between mean squared error and half the sum of squares is forgotten."""
-    real = jitted.active_set
-    monkeypatch.setattr(jitted, "active_set", lambda data, penalty, *rest: real(data, 2 * penalty, *rest))
+    real = goldfarb_idnani.active_set
+    monkeypatch.setattr(
+        goldfarb_idnani, "active_set", lambda data, penalty, *rest: real(data, 2 * penalty, *rest)
+    )
 
 
 def infeasible_dual_point(monkeypatch):
     """The residual is used as the dual point without being shrunk."""
-    real = jitted.objective_and_gap
-    monkeypatch.setattr(jitted, "objective_and_gap", lambda *arguments: real(*arguments[:-1], 1e300))
+    real = active_set.objective_and_gap
+    for method in active_set, working_set:
+        monkeypatch.setattr(method, "objective_and_gap", lambda *arguments: real(*arguments[:-1], 1e300))
 
 
 def loose_stop(monkeypatch):

@@ -3,7 +3,10 @@ import pytest
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.problems import lasso
-from smoothcheck.problems.lasso import jitted, solver
+from smoothcheck.problems.lasso import solver
+from smoothcheck.problems.lasso.kernels.descent import descend
+from smoothcheck.problems.lasso.kernels.gap import objective_and_gap
+from smoothcheck.problems.lasso.kernels.goldfarb_idnani import active_set
 from smoothcheck.problems.regression.families import DESIGNS
 from tests.support import array_forms
 
@@ -91,7 +94,7 @@ def test_extreme_magnitudes(x_unit, y_unit):
 @pytest.mark.parametrize("method", solver.METHODS)
 def test_input_forms_give_one_answer_and_compile_once(method):
     expected = lasso.solve(X, Y, 0.5, method=method).answer
-    kernels = (jitted.active_set, jitted.descend, jitted.objective_and_gap)
+    kernels = (active_set, descend, objective_and_gap)
     compiled = [len(kernel.signatures) for kernel in kernels]
     for design, target in zip(array_forms(X).values(), array_forms(Y).values(), strict=True):
         assert lasso.solve(design, target, 0.5, method=method).answer == pytest.approx(expected)

@@ -1,4 +1,4 @@
-"""The public `solve`."""
+"""`solve`, and the search under a limit of time or effort that it, the check and the file reader share."""
 
 import math
 import time
@@ -8,9 +8,10 @@ import numpy as np
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_number
-from smoothcheck.core.types import Floats
-from smoothcheck.problems.best_subset.inputs import POWERS, SubsetResult, checked
-from smoothcheck.problems.best_subset.jitted import deviations, squares
+from smoothcheck.core.options import Setting
+from smoothcheck.core.types import Floats, Instance, Result, Status
+from smoothcheck.problems.best_subset.solver import deviations, squares
+from smoothcheck.problems.best_subset.types import POWERS, SubsetResult, as_arguments, supports
 from smoothcheck.problems.regression.scaling import in_units, rescale
 
 TIME_LIMIT = 60.0
@@ -18,6 +19,8 @@ MOST_CELLS = 2**28
 """The most numbers that the path from the root to a leaf may hold."""
 _SLICE = 10**7
 """The effort, in arithmetic operations roughly, between two looks at the clock."""
+_MEASURED_EFFORT = 10**9
+"""Where a measured run is cut off: counted, so that the result doesn't depend on the machine."""
 
 
 def search(
@@ -51,7 +54,7 @@ def search(
     unit = float(scales[-1]) ** power
     objective = float((np.abs(vectors[-1] - state.h @ vectors[:-1]) ** power).sum()) * unit
     bound = min([objective, *(float(bound) * unit for bound in state.open_bounds())])
-    status: Any = "optimal" if bound == objective else "undecided"
+    status: Status = "optimal" if bound == objective else "undecided"
     return SubsetResult(in_units(state.h, scales), status, objective, state.nodes, bound)
 
 
@@ -65,5 +68,15 @@ def solve(X: Any, y: Any, s: int, *, loss: str = "l2", time_limit: float | None 
     After `time_limit` seconds (None for no limit) the status is `undecided`, and the result holds the
     best h so far and a lower bound. `steps` counts the nodes of the search tree.
     """
-    X, y, s = checked(X, y, s, loss)
+    X, y, s = as_arguments(X, y, s, loss)
     return search(X, y, s, loss, seconds=as_seconds(time_limit))
+
+
+def solve_instance(instance: Instance, setting: Setting) -> Result:
+    """The search as `measure` and `fuzz` call it."""
+    return search(instance["X"], instance["y"], instance["s"], instance["loss"], effort=_MEASURED_EFFORT)
+
+
+def most_nodes(solver: str, centre: Instance, sigma: float) -> float:
+    """A bound on the steps, with or without noise: each node is a different support."""
+    return float(supports(centre["X"].shape[1], centre["s"]))

@@ -12,12 +12,14 @@ import numpy as np
 
 from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.best_subset.jitted.vectors import DEPENDENT, VECTORISE, add, rank_by
+from smoothcheck.problems.best_subset.kernels.common import DEPENDENT, rank_by
+from smoothcheck.problems.regression.kernels import VECTORISE, add
 from smoothcheck.problems.regression.types import EPSILON
 
 _NEGLIGIBLE = 1e-14
-_SLACK = 1e-10
-_SLAB = 2**18
+"""A norm below this, on scaled data, is only rounding error."""
+SLACK = 1e-10
+"""The share by which a subset must beat the incumbent, so that ties are not explored."""
 
 
 class Tree(NamedTuple):
@@ -32,33 +34,6 @@ class Tree(NamedTuple):
     """`bounds[depth, k]` is the squared norm of y from the node's row k on."""
     remaining: Ints
     """The number of children still to visit. They are visited from the last."""
-
-
-def _compress(data: Floats) -> Floats:
-    """Few rows with the same inner products between columns. Working in slabs lets Ctrl-C through."""
-    width = data.shape[1]
-    if len(data) <= 3 * width:
-        return data
-    factor, slab = data[:0], max(_SLAB // width, 2 * width)
-    for first in range(0, len(data), slab):
-        factor = np.asarray(np.linalg.qr(np.vstack([factor, data[first : first + slab]]), mode="r"))
-    return factor
-
-
-def new_tree(vectors: Floats, s: int) -> Tree:
-    columns = len(vectors) - 1
-    factor = _compress(vectors.T)
-    rows = len(factor)
-    tree = Tree(
-        np.empty((s + 1, rows + 1, columns + 1)),
-        np.empty((s + 1, columns), np.int64),
-        np.empty((s + 1, columns), np.int64),
-        np.zeros((s + 1, rows + 1)),
-        np.zeros(s + 1, np.int64),
-    )
-    tree.blocks[0, 1:, 0], tree.blocks[0, 1:, 1:] = factor[:, -1], factor[:, :-1]
-    tree.labels[0], tree.heights[0], tree.remaining[0] = np.arange(columns), rows, columns
-    return tree
 
 
 @inner
@@ -209,7 +184,7 @@ def _offer(tree: Tree, depth: int, loss: float, best: Floats, h: Floats, weights
         size += abs(weights[level])
     norm = np.sqrt(loss)
     if norm + 4 * EPSILON * size < best[1]:
-        target = norm * (1 - _SLACK) - _NEGLIGIBLE
+        target = norm * (1 - SLACK) - _NEGLIGIBLE
         best[0], best[1] = target * target if target > 0 else 0.0, norm + 4 * EPSILON * size
         for j in range(len(h)):
             h[j] = 0.0
@@ -279,24 +254,3 @@ def search(tree: Tree, depth: int, nodes: int, best: Floats, h: Floats, effort: 
             if bounds[depth, 0] < best[0]:
                 _offer(tree, depth, bounds[depth, 0], best, h, work[0])
     return depth, nodes, spent
-
-
-class Search:
-    """A search that can be paused."""
-
-    def __init__(self, vectors: Floats, s: int) -> None:
-        self.tree = new_tree(vectors, s)
-        self.h = np.zeros(len(vectors) - 1)
-        self.depth = self.nodes = 0
-        loss = float(vectors[-1] @ vectors[-1])
-        self.best = np.array([loss * (1 - _SLACK), np.sqrt(loss)])
-
-    def advance(self, effort: int) -> int:
-        self.depth, self.nodes, spent = search(self.tree, self.depth, self.nodes, self.best, self.h, effort)
-        return spent
-
-    def open_bounds(self) -> list[float]:
-        """For each node on the path with children left, a lower bound on their loss."""
-        _, _, heights, bounds, remaining = self.tree
-        levels = range(min(self.depth + 1, len(remaining) - 1))
-        return [bounds[d, heights[d, remaining[d] - 1]] for d in levels if remaining[d]]

@@ -1,4 +1,4 @@
-"""What `solve` and `reference` share: the check of lam, and their result."""
+"""The LASSO's result, and the check of lam."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""The quick method: solve on a few columns through their Gram matrix, add those that want in, repeat.
+"""The quick method: solve on a few columns through their Gram matrix, add violated ones, repeat.
 
 The Gram matrix only steers. The last rounds start from the true residual and end with the true
 duality gap, so on large data it is kept in single precision, which halves the main cost. It also
@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.lasso import jitted
-from smoothcheck.problems.lasso.inputs import LassoResult
+from smoothcheck.problems.lasso.kernels.descent import descend, gather, subtract_fit
+from smoothcheck.problems.lasso.kernels.gap import objective_and_gap
+from smoothcheck.problems.lasso.types import LassoResult
 
 _FIRST_COLUMNS = 96
 _MOST_COLUMNS = 8192
@@ -22,7 +23,9 @@ _MOST_IDLE_ROUNDS = 3
 _NEWTON_STEPS: dict[Any, int] = {np.float32: 8, np.float64: 40}
 _PATHS: dict[Any, str] = {np.float32: "working-set-float32", np.float64: "working-set"}
 _LARGE = 100_000
+"""From this many entries up, single precision is tried first."""
 _ROUGH = 3e-2
+"""The loosest relative gap at which a round stops."""
 _DAMPING = 1e-10
 
 
@@ -40,7 +43,7 @@ class _WorkingSet:
         X, old, size = self.X, len(self.h), len(self.h) + len(columns)
         new = self.vectors[old:size]
         if X.flags.f_contiguous:
-            jitted.gather(X.T, columns, new)
+            gather(X.T, columns, new)
         else:
             new[:] = X.take(columns, axis=1).T
         if old:
@@ -60,7 +63,7 @@ class _WorkingSet:
         if not self.X.flags.f_contiguous:
             return self.y - self.X @ h
         residual = self.y.copy()
-        jitted.subtract_fit(self.X.T, h, residual)
+        subtract_fit(self.X.T, h, residual)
         return residual
 
     def optimise(self, slope: Floats, squares: float, tol: float) -> bool:
@@ -68,7 +71,7 @@ class _WorkingSet:
         # That cost is the factorisation's on many columns, and the interpreter's on few.
         most = 60 + len(self.h) // 16 + 6000 // (len(self.h) + 20)
         for _ in range(_NEWTON_STEPS[self.precision]):
-            sweeps, squares = jitted.descend(self.gram, slope, self.h, self.penalty, squares, tol, most)
+            sweeps, squares = descend(self.gram, slope, self.h, self.penalty, squares, tol, most)
             self.sweeps += sweeps
             if sweeps < most or not math.isfinite(squares):
                 return sweeps < most
@@ -107,10 +110,10 @@ def _entering(slope: Floats, penalty: float, chosen: Ints, most: int) -> Ints:
         return np.arange(len(slope))
     strength = np.abs(slope)
     strength[chosen] = 0
-    wanting = np.flatnonzero(strength > penalty)
-    if len(wanting) > most:
-        wanting = np.sort(wanting[np.argpartition(strength[wanting], -most)[-most:]])
-    return wanting
+    violated = np.flatnonzero(strength > penalty)
+    if len(violated) > most:
+        violated = np.sort(violated[np.argpartition(strength[violated], -most)[-most:]])
+    return violated
 
 
 def _attempt(work: _WorkingSet, slope: Floats, tol: float) -> LassoResult | None:
@@ -135,7 +138,7 @@ def _attempt(work: _WorkingSet, slope: Floats, tol: float) -> LassoResult | None
         slope = residual @ X
         if rough:
             continue
-        objective, gap = jitted.objective_and_gap(h, residual, residual, slope, penalties, 0.0)
+        objective, gap = objective_and_gap(h, residual, residual, slope, penalties, 0.0)
         if gap <= tol * objective < math.inf:
             return LassoResult(h, "optimal", 2 * objective / len(X), work.sweeps, 2 * gap / len(X), path=path)
     return None

@@ -1,18 +1,10 @@
-"""The small loops that both searches use."""
+"""What the searches in both losses use."""
 
 from smoothcheck.core.jit import inner
 from smoothcheck.core.types import Floats, Ints
 
 DEPENDENT = 1e-12
 """A scaled column this near to the span of the chosen ones counts as lying in it."""
-VECTORISE = {"reassoc", "contract"}
-"""Sums may be reordered. No decision here rests on the last bits of one."""
-
-
-@inner
-def add(target: Floats, factor: float, source: Floats, length: int) -> None:
-    for i in range(length):
-        target[i] += factor * source[i]
 
 
 @inner

@@ -1,49 +1,33 @@
-"""The public `solve`."""
+"""`solve`, which tries the quick working-set method and falls back on the active-set method."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from smoothcheck.core.errors import unknown
 from smoothcheck.core.inputs import as_count, as_number
-from smoothcheck.core.types import Floats, Status
-from smoothcheck.problems.lasso import jitted, working_set
-from smoothcheck.problems.lasso.inputs import LassoResult, as_lam
-from smoothcheck.problems.regression.scaling import in_units, rescale
+from smoothcheck.core.options import Setting
+from smoothcheck.core.types import Floats, Instance, Result
+from smoothcheck.problems.lasso.solver import working_set
+from smoothcheck.problems.lasso.solver.active_set import by_active_set
+from smoothcheck.problems.lasso.types import LassoResult, as_lam
 from smoothcheck.problems.regression.types import as_data, as_shaped
 
 TOL = 1e-8
 METHODS = ("active-set", "working-set")
-_ORDINARY = (1e-60, 1e60)
+_SAFE_RANGE = (1e-60, 1e60)
 """Where the working-set method, which doesn't rescale, is safe from overflow and underflow."""
 
 
-def by_active_set(X: Floats, y: Floats, lam: float, tol: float, max_steps: int | None = None) -> LassoResult:
-    """Runs the active-set method to its end, on data that is already checked, and certifies the answer."""
-    rows, columns = X.shape
-    vectors, scales = rescale(X, y)
-    unit = float(scales[-1])
-    # No correlation of scaled vectors reaches 1, so the cap changes nothing; it only prevents overflow.
-    penalty = np.minimum(max(lam / unit * rows / 2, 1e-306), 2 * scales[:-1]) / scales[:-1]
-    h, dual = np.zeros(columns), np.empty(rows)
-    limit = 100 * (min(rows, columns) + 10) if max_steps is None else max_steps
-    steps = jitted.active_set(vectors, penalty, limit, h, dual)
-    residual = vectors[-1] - h @ vectors[:-1]
-    allowance = jitted.ROUNDING * math.sqrt(dual @ dual) + 1e-300
-    objective, gap = jitted.objective_and_gap(h, residual, dual, vectors[:-1] @ dual, penalty, allowance)
-    certified = gap <= tol * float(vectors[-1] @ vectors[-1]) / 2
-    back = unit * unit / rows * 2
-    status: Status = "optimal" if certified else "undecided"
-    return LassoResult(in_units(h, scales), status, objective * back, steps, gap * back, path="active-set")
-
-
 def _by_working_set(X: Floats, y: Floats, lam: float, tol: float) -> LassoResult | None:
-    """None also if X isn't finite. X'y shows that for free, unless BLAS skips a row where y is 0."""
+    """The working-set method's answer; None if it gives up, or the data is out of its range or not finite.
+
+    X is not scanned for NaN, since X'y shows one for free. Only where y is 0 might BLAS skip the row.
+    """
     if not y.all():
         as_data(X, y)
     with np.errstate(all="ignore"):
-        slope, low, high = y @ X, *_ORDINARY
+        slope, low, high = y @ X, *_SAFE_RANGE
         if low < lam < high and low < y @ y < high and slope @ slope < high**2:
             return working_set.solve(X, y, slope, lam, tol)
     return None
@@ -75,3 +59,9 @@ def solve(
     if method == "working-set" and (result := _by_working_set(X, y, lam, tol)):
         return result
     return by_active_set(*as_data(X, y), lam, tol, max_steps)
+
+
+def solve_instance(method: str, instance: Instance, setting: Setting) -> Result:
+    """`solve` as `measure` and `fuzz` call it."""
+    tol, max_steps = setting.options["tol"], setting.options["max_steps"]
+    return solve(instance["X"], instance["y"], instance["lam"], tol=tol, method=method, max_steps=max_steps)

@@ -1,33 +1,15 @@
-"""The kernels: an active-set method that is right on any columns, and coordinate descent that is quick.
-
-Both minimise |y - X h|^2 / 2 + sum(penalty |h|). The dual of that is the point nearest to y whose
-correlation with each column is at most that column's penalty.
-"""
+"""The dual active-set method, which is right on any columns, however they depend on each other."""
 
 import numpy as np
 
 from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
+from smoothcheck.problems.regression.kernels import VECTORISE, add, dot
 
 ROUNDING = 2e-14
 """The error allowed in a correlation, as a share of the two vectors' norms."""
 _DEPENDENT = 1e-13
-_OVERSHOOT = 1.3
-_VECTORISE = {"reassoc", "contract"}
-
-
-@inner
-def _dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@inner
-def _add(target: Floats, factor: float, source: Floats) -> None:
-    for i in range(len(target)):
-        target[i] += factor * source[i]
+"""A scaled column this near to the span of the active ones counts as lying in it."""
 
 
 @inner
@@ -37,8 +19,8 @@ def _project(Q: Floats, size: int, sign: float, vector: Floats, rest: Floats, in
         rest[i] = sign * vector[i]
     for sweep in range(2):
         for k in range(size):
-            share = _dot(Q[k], rest)
-            _add(rest, -share, Q[k])
+            share = dot(Q[k], rest)
+            add(rest, -share, Q[k], len(rest))
             inside[k] = inside[k] + share if sweep else share
 
 
@@ -87,7 +69,7 @@ def _refit(
             total -= R[k, i] * held[i]
         held[k] = total / R[k, k]
         fitted[k] -= held[k]
-        _add(dual, held[k], Q[k])
+        add(dual, held[k], Q[k], len(dual))
     _back_substitute(R, size, fitted)
     for k in range(size):
         weight[active[k]] = fitted[k] if fitted[k] > 0 else 0.0
@@ -96,10 +78,10 @@ def _refit(
 @inner
 def _most_violated(vectors: Floats, penalty: Floats, dual: Floats, sign: Floats) -> tuple[int, float]:
     """The column, among those whose sign is 0, that most exceeds its penalty, and its correlation."""
-    best, correlation, excess = -1, 0.0, ROUNDING / 4 * np.sqrt(_dot(dual, dual))
+    best, correlation, excess = -1, 0.0, ROUNDING / 4 * np.sqrt(dot(dual, dual))
     for j in range(len(penalty)):
         if sign[j] == 0:
-            value = _dot(vectors[j], dual)
+            value = dot(vectors[j], dual)
             if abs(value) - penalty[j] > excess:
                 best, correlation, excess = j, value, abs(value) - penalty[j]
     return best, correlation
@@ -122,7 +104,7 @@ def _saving(rates: Floats, active: Ints, size: int, penalty: Floats, entering: i
     return saved if saved > ROUNDING * gross else 0.0
 
 
-@kernel(fastmath=_VECTORISE)
+@kernel(fastmath=VECTORISE)
 def active_set(vectors: Floats, penalty: Floats, max_steps: int, h: Floats, dual: Floats) -> int:
     """Goldfarb and Idnani's method on the dual, with a QR factorisation of the active columns.
 
@@ -146,7 +128,7 @@ def active_set(vectors: Floats, penalty: Floats, max_steps: int, h: Floats, dual
         while True:
             poll()
             _project(Q, size, sign[entering], vectors[entering], Q[size], R[size])
-            outside, spread = np.sqrt(_dot(Q[size], Q[size])), 1.0
+            outside, spread = np.sqrt(dot(Q[size], Q[size])), 1.0
             for k in range(size):
                 rates[k] = R[size, k]
             _back_substitute(R, size, rates)
@@ -189,89 +171,3 @@ def _clear_inactive(sign: Floats, active: Ints, size: int, spare: Floats) -> Non
         sign[j] = 0.0
     for k in range(size):
         sign[active[k]] = spare[k]
-
-
-@kernel(fastmath=_VECTORISE)
-def objective_and_gap(
-    h: Floats, residual: Floats, dual: Floats, slope: Floats, penalty: Floats, allowance: float
-) -> tuple[float, float]:
-    """The objective, and the duality gap at `dual` once that is shrunk to be feasible.
-
-    `slope` is X' dual, and may exceed the penalty by `allowance`, its rounding error. The gap is summed
-    from terms that are each non-negative, so it doesn't suffer the cancellation of primal minus dual.
-    """
-    shrink, objective, gap = 1.0, _dot(residual, residual) / 2, 0.0
-    for j in range(len(h)):
-        if shrink * abs(slope[j]) > penalty[j] + allowance:
-            shrink = (penalty[j] + allowance) / abs(slope[j])
-    for i in range(len(dual)):
-        gap += (residual[i] - shrink * dual[i]) ** 2 / 2
-    for j in range(len(h)):
-        objective += penalty[j] * abs(h[j])
-        gap += abs(penalty[j] * abs(h[j]) - shrink * h[j] * slope[j])
-    return objective, gap
-
-
-@kernel(fastmath=_VECTORISE)
-def gather(vectors: Floats, columns: Ints, target: Floats) -> None:
-    """Copies some rows and rounds them to the target's precision, with no array in between."""
-    for k in range(len(columns)):
-        source, row = vectors[columns[k]], target[k]
-        for i in range(len(row)):
-            row[i] = source[i]
-
-
-@kernel(fastmath=_VECTORISE)
-def subtract_fit(vectors: Floats, h: Floats, residual: Floats) -> None:
-    """Reads only the rows whose coefficient is not zero."""
-    for j in range(len(h)):
-        if h[j] != 0:
-            _add(residual, -h[j], vectors[j])
-
-
-@inner
-def _relative_gap(slope: Floats, h: Floats, penalty: float, squares: float) -> float:
-    """The gap as a share of the objective, when the residual is known only by its sum of squares."""
-    largest, norm = penalty, 0.0
-    for j in range(len(h)):
-        largest = abs(slope[j]) if abs(slope[j]) > largest else largest
-        norm += abs(h[j])
-    shrink = penalty / largest
-    gap = (1 - shrink) ** 2 * squares / 2 + penalty * norm - shrink * _dot(h, slope)
-    return gap / (squares / 2 + penalty * norm)
-
-
-@kernel(fastmath=_VECTORISE)
-def descend(
-    gram: Floats, slope: Floats, h: Floats, penalty: float, squares: float, tol: float, most: int
-) -> tuple[int, float]:
-    """Cyclic coordinate descent on a Gram matrix, until the gap is within tol or `most` sweeps are done.
-
-    Keeps h, `slope` = X'(y - X h) and the residual's sum of `squares` up to date, and returns the sweeps
-    and that sum. After the first sweeps each move overshoots, which cuts their number severalfold.
-    """
-    # A sweep's changes to the slope are summed in the Gram matrix's own precision, and so is its move.
-    change, rounded = np.empty(len(h), gram.dtype), np.empty(1, gram.dtype)
-    for sweep in range(most):
-        poll()
-        stretch = 1.0 if sweep < 3 else _OVERSHOOT
-        for j in range(len(h)):
-            change[j] = 0
-        for j in range(len(h)):
-            present = slope[j] + change[j]
-            pull, new = present + gram[j, j] * h[j], 0.0
-            if abs(pull) > penalty:
-                new = (pull - penalty if pull > 0 else pull + penalty) / gram[j, j]
-                further = h[j] + stretch * (new - h[j])
-                new = further if further * new > 0 and h[j] * new > 0 else new
-            if new != h[j]:
-                squares -= (new - h[j]) * (2 * present - (new - h[j]) * gram[j, j])
-                rounded[0], h[j] = h[j] - new, new
-                back = rounded[0]
-                for k in range(len(h)):
-                    change[k] += back * gram[j, k]
-        for j in range(len(h)):
-            slope[j] += change[j]
-        if _relative_gap(slope, h, penalty, squares) <= tol:
-            return sweep + 1, squares
-    return most, squares

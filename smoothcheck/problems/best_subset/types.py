@@ -1,5 +1,7 @@
-"""What `solve` and `reference` share: their input checks and their result."""
+"""Best subset's losses and result, the check of its arguments, and the size of its search space."""
 
+import functools
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +14,8 @@ from smoothcheck.problems.regression.types import as_data
 
 POWERS = {"l2": 2, "l1": 1}
 """Each loss is the sum of the residuals' magnitudes to this power."""
+_COUNT_CAP = 10**300
+"""Counts stop here, so that they fit a float."""
 
 
 @dataclass(slots=True)
@@ -26,9 +30,15 @@ class SubsetResult(Result):
         return np.flatnonzero(self.answer)
 
 
-def checked(X: Any, y: Any, s: Any, loss: Any) -> tuple[Floats, Floats, int]:
+def as_arguments(X: Any, y: Any, s: Any, loss: Any) -> tuple[Floats, Floats, int]:
     """The data, and s cut down to the most columns that can be independent."""
     X, y = as_data(X, y)
     if not isinstance(loss, str) or loss not in POWERS:
         raise unknown("loss", loss, POWERS)
     return X, y, min(as_count("s", s), *X.shape)
+
+
+@functools.cache
+def supports(columns: int, s: int) -> int:
+    """The number of subsets with at most s columns."""
+    return min(sum(math.comb(columns, size) for size in range(min(s, columns) + 1)), _COUNT_CAP)

@@ -12,14 +12,17 @@ import numpy as np
 
 from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.best_subset.jitted.vectors import DEPENDENT, VECTORISE, add, rank_by
+from smoothcheck.problems.best_subset.kernels.common import DEPENDENT, rank_by
+from smoothcheck.problems.regression.kernels import VECTORISE, add
 from smoothcheck.problems.regression.types import EPSILON
 
-_JITTER = 1e-11
 _FLAT = 1e-10
-_FIRST = 2
+"""A slope below this, for the length of its column, counts as zero."""
+FIRST = 2
 """The first column of a tableau after the two targets."""
-_CUTOFF, _INCUMBENT, _SLACK, _STALLED = range(4)
+CUTOFF, INCUMBENT, SLACK, STALLED = range(4)
+"""The entries of `best`: the loss to beat, the incumbent's loss with its rounding error, the allowance
+for the jitter, and whether some fit's pivots never ended."""
 
 
 class Tree(NamedTuple):
@@ -131,7 +134,7 @@ def absorb(
         loss, steepest, entering = _signs(tableau[0], owners, signs), _FLAT, -1
         if loss > far:
             return 0.0, pivots
-        for k in range(_FIRST, slot + 1):
+        for k in range(FIRST, slot + 1):
             value, norm = _price(tableau[k], signs)
             if abs(value) - 1 > steepest * (norm + 1):
                 steepest = (abs(value) - 1) / (norm + 1)
@@ -182,7 +185,7 @@ def _refine(tableau: Floats, owners: Ints, fitted: int, vectors: Floats, residua
     rows = len(residual)
     for again in range(2):
         if again:
-            for k in range(_FIRST, fitted):
+            for k in range(FIRST, fitted):
                 if owners[rows + k] < 0:
                     add(tableau[1], residual[-1 - owners[rows + k]], tableau[k], rows)
         _copy(vectors[len(vectors) - 1], residual)
@@ -201,8 +204,8 @@ def offer(tableau: Floats, owners: Ints, fitted: int, vectors: Floats, best: Flo
         loss += abs(residual[i])
         size += abs(tableau[1, i]) if owners[i] >= 0 else 0.0
     at_most = loss + 2 * EPSILON * size * np.sqrt(rows)
-    if at_most < best[_INCUMBENT]:
-        best[_CUTOFF], best[_INCUMBENT] = loss - best[_SLACK], at_most
+    if at_most < best[INCUMBENT]:
+        best[CUTOFF], best[INCUMBENT] = loss - best[SLACK], at_most
         for j in range(len(h)):
             h[j] = 0.0
         for i in range(rows):
@@ -220,24 +223,24 @@ def search(
     work, indices = np.empty((2, rows)), np.empty(rows + len(h), np.int64)
     scores, spent = np.empty(len(h)), 0
     while depth >= 0 and spent < effort:
-        count, fitted = remaining[depth], _FIRST + free + depth
-        if count == 0 or depth == s or bounds[depth, count - 1] >= best[_CUTOFF]:
+        count, fitted = remaining[depth], FIRST + free + depth
+        if count == 0 or depth == s or bounds[depth, count - 1] >= best[CUTOFF]:
             depth -= 1
             continue
-        if bounded[depth] >= count and cutoffs[depth] > best[_CUTOFF] and s - depth > 1:
-            bounded[depth], cutoffs[depth] = 0, best[_CUTOFF]
+        if bounded[depth] >= count and cutoffs[depth] > best[CUTOFF] and s - depth > 1:
+            bounded[depth], cutoffs[depth] = 0, best[CUTOFF]
             _branch(tree, depth, spare, fitted, -1, count)
         if bounded[depth] < count:
             # Fit the candidates one by one, least useful first, for as long as that rules out children.
             # A bound holds for all earlier children too, so with rows to spare most can be skipped.
             j = bounded[depth]
             optional = (count - 1 - j) % 12 > 0 and 3 * (fitted + count) < 2 * rows
-            far = 1.5 * best[_INCUMBENT] if optional else np.inf
+            far = 1.5 * best[INCUMBENT] if optional else np.inf
             slot, width, label = fitted + j, fitted + count, labels[depth, j]
             loss, pivots = absorb(tableaus[spare], owners[spare], slot, width, label, far, work, indices)
             for k in range(j + 1):
                 bounds[depth, k] = loss if loss > bounds[depth, k] else bounds[depth, k]
-            bounded[depth] = j + 1 if loss >= best[_CUTOFF] or (optional and loss == 0) else count
+            bounded[depth] = j + 1 if loss >= best[CUTOFF] or (optional and loss == 0) else count
             spent += (1 + pivots) * rows * (fitted + count + 20)
             continue
         j = remaining[depth] = count - 1
@@ -248,11 +251,11 @@ def search(
         loss, pivots = absorb(tableaus[child], owners[child], fitted, width, label, np.inf, work, indices)
         spent += (1 + pivots) * rows * (fitted + kept + 20)
         if loss < 0:
-            best[_STALLED] = 1.0
+            best[STALLED] = 1.0
         if pivots == 0:
             continue
         nodes += 1
-        if loss < best[_CUTOFF]:
+        if loss < best[CUTOFF]:
             offer(tableaus[child], owners[child], fitted + 1, vectors, best, h)
         # The first child is visited before any bounds are worked out, as it may lower the cutoff.
         remaining[child], bounded[child], cutoffs[child] = kept, kept, -1.0
@@ -265,83 +268,3 @@ def search(
             _reorder(tree, child, fitted + 1, scores, indices)
         depth = child
     return depth, nodes, spent
-
-
-class Search:
-    """A search that can be paused. The first `free` columns are in every fit, and are not counted."""
-
-    def __init__(self, vectors: Floats, s: int, free: int) -> None:
-        columns, rows = len(vectors) - 1, vectors.shape[1]
-        self.vectors, self.free = vectors, free
-        self.tree = tree = Tree(
-            np.empty((s + 2, _FIRST + columns, rows)),
-            np.empty((s + 2, rows + _FIRST + columns), np.int64),
-            np.empty((s + 2, columns), np.int64),
-            np.zeros((s + 1, columns)),
-            np.full(s + 1, columns - free),
-            np.full(s + 1, columns - free),
-            np.full(s + 1, -1.0),
-        )
-        loss = float(np.abs(vectors[-1]).sum())
-        slack = _JITTER * loss
-        root = tree.tableaus[0]
-        root[0] = vectors[-1] + slack / rows * np.sin(np.arange(1.0, rows + 1) ** 2)
-        root[1], root[_FIRST:] = vectors[-1], vectors[:-1]
-        tree.owners[0] = ~np.arange(rows + len(root))
-        self.h, self.best = np.zeros(columns), np.array([loss - 2 * slack, loss, 2 * slack, 0.0])
-        self.depth, self.nodes = 0, 1
-        self._scratch = np.empty((2, rows)), np.empty(rows, np.int64)
-        for j in range(free):
-            absorb(root, tree.owners[0], _FIRST + j, len(root), j, np.inf, *self._scratch)
-            offer(root, tree.owners[0], _FIRST + j + 1, vectors, self.best, self.h)
-        tree.labels[0, : columns - free] = np.arange(free, columns)
-        self._rank_root(np.abs(vectors[:-1] @ vectors[-1]))
-        self._unfitted = []
-        if 1 < s < columns - free and columns < rows:
-            self._unfitted = tree.labels[0, : columns - free].tolist()
-            tree.tableaus[-1, : _FIRST + free], tree.owners[-1] = root[: _FIRST + free], tree.owners[0]
-            tree.tableaus[-1, _FIRST + free :] = root[_FIRST + free :][::-1]
-
-    def _rank_root(self, scores: Floats) -> None:
-        candidates = self.tree.tableaus[0, _FIRST + self.free :]
-        labels = self.tree.labels[0, : len(candidates)]
-        order = np.argsort(scores[labels], kind="stable")
-        candidates[:], labels[:] = candidates[order], labels[order]
-
-    def advance(self, effort: int) -> int:
-        if self._unfitted:
-            return self._fit_everything(effort)
-        self.depth, self.nodes, spent = search(
-            self.tree, self.vectors, self.free, self.depth, self.nodes, self.best, self.h, effort
-        )
-        return spent
-
-    def _fit_everything(self, effort: int) -> int:
-        """Works on the fit to all columns, which bounds the root and ranks its candidates.
-
-        The columns most like y go first, so that its early stages are incumbents if time runs out.
-        """
-        tableau, owners, spent = self.tree.tableaus[-1], self.tree.owners[-1], 0
-        while spent < effort and self._unfitted:
-            slot = len(tableau) - len(self._unfitted)
-            loss, pivots = absorb(
-                tableau, owners, slot, len(tableau), self._unfitted.pop(), np.inf, *self._scratch
-            )
-            spent += (1 + pivots) * tableau.size
-            if pivots and slot - _FIRST - self.free < len(self.tree.remaining) - 1:
-                offer(tableau, owners, slot + 1, self.vectors, self.best, self.h)
-        if not self._unfitted:
-            weights, owners = np.zeros(len(self.h)), owners[: tableau.shape[1]]
-            weights[owners[owners >= 0]] = np.abs(tableau[1, owners >= 0])
-            self._rank_root(weights)
-            self.tree.bounds[0] = max(loss, 0.0)
-        return spent
-
-    def open_bounds(self) -> list[float]:
-        """For each node on the path with children left, a lower bound on their loss."""
-        if self.best[_STALLED]:
-            return [0.0]
-        remaining = self.tree.remaining
-        levels = range(min(self.depth + 1, len(remaining) - 1))
-        slack = self.best[_SLACK]
-        return [max(self.tree.bounds[d, : remaining[d]].min() - slack, 0.0) for d in levels if remaining[d]]

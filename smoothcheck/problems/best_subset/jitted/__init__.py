@@ -1,1 +1,0 @@
-"""The branch-and-bound searches, one for each loss."""
