@@ -24,6 +24,8 @@ MODULES = {
     "plot",
 }
 """One that outgrows a file becomes a folder of the same name."""
+EXTRAS = {"smooth-round": {"recovery.py"}}
+"""The one exception: users import the recovery experiment from there, as docs/recovery.md shows."""
 
 
 def package(name):
@@ -45,6 +47,7 @@ def graph():
 
 def test_it_has_the_common_files_and_no_others(name):
     entries = {file.relative_to(folder(name)).parts[0] for file in folder(name).rglob("*.py")}
+    entries -= EXTRAS.get(name, set())
     assert entries >= FILES | FOLDERS
     assert {entry.removesuffix(".py") for entry in entries - FILES - FOLDERS} == MODULES
 

@@ -10,18 +10,18 @@ from smoothcheck.core.adversary import Build, Family
 from smoothcheck.core.noise import in_range
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.regression.conditioning import well_posed
-from smoothcheck.problems.regression.families import DESIGNS, Design, between, planted
+from smoothcheck.problems.regression.families import DESIGNS, Design, between, gaussian, planted
 from smoothcheck.problems.regression.scaling import magnitudes
-from smoothcheck.problems.smooth_round.promises import fitted
-from smoothcheck.problems.smooth_round.smoothing import box
+from smoothcheck.problems.smooth_round.moves import clamped
+from smoothcheck.problems.smooth_round.solver.smoothing import box
 
 
 def _instance(X: Floats, y: Floats, s: int, k: int, low: ArrayLike, high: ArrayLike) -> Instance:
-    return fitted({"X": in_range(X), "y": in_range(y), "s": s, "k": k, "low": low, "high": high})
+    return clamped({"X": in_range(X), "y": in_range(y), "s": s, "k": k, "low": low, "high": high})
 
 
-def _shape(rng: Rng, columns: int, least: int = 1) -> tuple[int, int]:
-    """A sparsity and a box width, such that the grid has from tens to tens of thousands of points."""
+def _sparsity_and_width(rng: Rng, columns: int, least: int = 1) -> tuple[int, int]:
+    """A sparsity of `least` or more, and a box width, that give from tens to tens of thousands of points."""
     points = 10 ** (1.3 + 3.2 * rng.random() ** 2)
     s = most = min(least, columns)
     while most < columns and math.comb(columns, most + 1) * 2 ** (most + 1) <= points:
@@ -30,10 +30,10 @@ def _shape(rng: Rng, columns: int, least: int = 1) -> tuple[int, int]:
     return s, min(40, max(2, int((points / math.comb(columns, s)) ** (1 / s))))
 
 
-def _gridded(rng: Rng, X: Floats, y: Floats, least: int = 1) -> Instance:
+def _with_box(rng: Rng, X: Floats, y: Floats, least: int = 1) -> Instance:
     """The data with a box: about a random point, each column's own fit, or zero."""
     columns = X.shape[1]
-    s, width = _shape(rng, columns, least)
+    s, width = _sparsity_and_width(rng, columns, least)
     k = max(0, width.bit_length() - between(rng, 1, 3))
     centre, style = np.zeros(columns), rng.random()
     if style < 0.35:
@@ -49,7 +49,7 @@ def _from_design(design: Design, rng: Rng, columns: int) -> Instance:
     if typical and wanted and not 1 / 64 < wanted / typical < 64:
         # A grid has a unit of its own, so y is moved to where coefficients are about 1.
         y = np.ldexp(y, round(math.log2(typical / wanted)))
-    return _gridded(rng, X, y)
+    return _with_box(rng, X, y)
 
 
 def slides(rng: Rng, columns: int) -> Instance:
@@ -61,8 +61,8 @@ def slides(rng: Rng, columns: int) -> Instance:
 
 def off_centre(rng: Rng, columns: int) -> Instance:
     """Boxes that leave out zero, miss the best fit, or hold a single value."""
-    X, y = DESIGNS["gaussian"](rng, columns)
-    s, width = _shape(rng, columns)
+    X, y = gaussian(rng, columns)
+    s, width = _sparsity_and_width(rng, columns)
     low = np.floor((rng.random(columns) - 0.6) * 3 * width)
     high = low + np.floor(rng.random(columns) * (width + 1))
     return _instance(X, y, s, max(0, width.bit_length() - between(rng, 0, 2)), low, high)
@@ -70,7 +70,7 @@ def off_centre(rng: Rng, columns: int) -> Instance:
 
 def fine_grid(rng: Rng, columns: int) -> Instance:
     """k up to 15, so that H passes 127, 255 and 32,767; with s = 1 a box may hold hundreds of values."""
-    s, width = _shape(rng, columns)
+    s, width = _sparsity_and_width(rng, columns)
     k = (7, 8, 15, 15, between(rng, 5, 14))[between(rng, 0, 4)]
     if s == 1 and columns <= 8 and rng.random() < 0.5:
         width = between(rng, 130, 600)
@@ -82,7 +82,7 @@ def fine_grid(rng: Rng, columns: int) -> Instance:
 
 def decoys(rng: Rng, columns: int) -> Instance:
     """Columns that each look like y, beside a few that explain it only together: greedy search fails."""
-    s, width = _shape(rng, columns, 2)
+    s, width = _sparsity_and_width(rng, columns, 2)
     X, y, h = planted(rng, s + between(rng, 3, 10), columns, s, 0.01)
     X[:, h == 0] = 0.3 * X[:, h == 0] + y[:, None]
     k = max(0, (width // 2).bit_length() - 1)
@@ -91,7 +91,7 @@ def decoys(rng: Rng, columns: int) -> Instance:
 
 def twins(rng: Rng, columns: int) -> Instance:
     """Equal columns whose boxes differ or are too short alone, so that no copy may be dropped."""
-    s, width = _shape(rng, columns)
+    s, width = _sparsity_and_width(rng, columns)
     distinct = (columns + 1) // 2
     X, y, _ = planted(rng, between(rng, 2, 8), distinct, min(s, distinct), 0.1)
     low = -np.floor(rng.random(columns) * (width + 1))
@@ -103,7 +103,7 @@ def close_call(rng: Rng, columns: int) -> Instance:
     rows = columns + between(rng, 1, 5)
     shared = rng.standard_normal(rows)
     X = shared[:, None] + 10 ** -rng.uniform(2, 5) * rng.standard_normal((rows, columns))
-    return _gridded(rng, X, shared + 0.3 * rng.standard_normal(rows))
+    return _with_box(rng, X, shared + 0.3 * rng.standard_normal(rows))
 
 
 def cancelling(rng: Rng, columns: int) -> Instance:
@@ -124,10 +124,11 @@ def plateau(rng: Rng, columns: int) -> Instance:
     """Repeated rows of signs with targets on both sides: the loss is flat, and noise on y leaves it so."""
     signs = np.where(rng.random((between(rng, 1, 6), columns)) < 0.5, -1.0, 1.0)
     middle = signs[:, 0] * between(rng, 1, 3) + signs[:, -1] * between(rng, -2, 2)
-    return _gridded(rng, np.vstack([signs, signs]), np.concatenate([middle - 1, middle + 1]))
+    return _with_box(rng, np.vstack([signs, signs]), np.concatenate([middle - 1, middle + 1]))
 
 
 def _valid(build: Build, rng: Rng, columns: int) -> Instance:
+    """Builds again until X is well posed."""
     while not well_posed((instance := build(rng, columns))["X"]):
         pass
     return instance

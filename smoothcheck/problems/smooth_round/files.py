@@ -9,33 +9,20 @@ import numpy as np
 from smoothcheck.core.claims import require
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_count, as_number
-from smoothcheck.core.options import Option, Setting
+from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Instance
-from smoothcheck.formats.tables import TARGET_OPTIONS
 from smoothcheck.problems.regression.files import CentredTable, read_instance
 from smoothcheck.problems.regression.scaling import in_units, rescale
-from smoothcheck.problems.smooth_round import promises
-from smoothcheck.problems.smooth_round.pipeline import solve
-from smoothcheck.problems.smooth_round.program import Solution
-from smoothcheck.problems.smooth_round.smoothing import box, lasso_seed
+from smoothcheck.problems.smooth_round.moves import LARGEST_K, clamped
+from smoothcheck.problems.smooth_round.solver import solve
+from smoothcheck.problems.smooth_round.solver.smoothing import box, lasso_seed
+from smoothcheck.problems.smooth_round.types.program import program_of
+from smoothcheck.problems.smooth_round.types.solution import Solution
 
 TABLE_K, TABLE_RADIUS = 6, 4.0
 """Real coefficients are not the slides' +-1, so a table gets a finer grid and a wider box."""
 _LIFT = 4.0
 """Added to a scaled y. Centred columns cannot explain it, so the intercept always takes a place."""
-
-OPTIONS = {
-    "s": Option(int, "the most non-zeros; a table needs it"),
-    "k": Option(int, f"coefficients are multiples of 2^-k; for a table, {TABLE_K} by default"),
-    "radius": Option(float, "for a table: the box's reach from the LASSO seed", TABLE_RADIUS),
-    "lam": Option(float, "for a table: the seed's penalty; by default, one that shrinks little"),
-    "noise": Option(float, "for a table: the noise's standard deviation; 0 gives plain ROUND"),
-    "tilt": Option(float, "for a table: the range of the random linear term"),
-    "restarts": Option(int, "for a table: further draws when one doesn't certify", 2),
-    "max_bits": Option(int, "for a table: the cap on b"),
-    "max_steps": Option(int, "for a table: the most nodes and pivots"),
-    **TARGET_OPTIONS,
-}
 
 
 def _grid(path: Path, setting: Setting) -> tuple[int, int, float]:
@@ -85,6 +72,10 @@ def solve_file(path: Path, setting: Setting, seed: int) -> dict[str, Any]:
 def read(path: Path, setting: Setting) -> Instance:
     """The table as it stands, with the box round its LASSO seed."""
     instance, (s, k, radius) = read_instance(path, setting), _grid(path, setting)
-    k = as_count("k", k, 0, promises.LARGEST_K)
+    k = as_count("k", k, 0, LARGEST_K)
     low, high = box(lasso_seed(instance["X"], instance["y"], radius, setting.options["lam"]), radius, k)
-    return promises.fitted(instance | {"s": s, "k": k, "low": low, "high": high})
+    return clamped(instance | {"s": s, "k": k, "low": low, "high": high})
+
+
+def export(instance: Instance) -> dict[str, str]:
+    return {".mps": program_of(instance).mps()}

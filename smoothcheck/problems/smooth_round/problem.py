@@ -1,84 +1,29 @@
-"""`PROBLEM`: smooth-round as the engine sees it."""
+"""ROUND as the engine sees it."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
 
-import numpy as np
-
-from smoothcheck.core import answers
-from smoothcheck.core.problem import Problem
-from smoothcheck.core.types import Instance
+from smoothcheck.core.claims import Claim
+from smoothcheck.core.options import Option
+from smoothcheck.core.problem import Problem, template_beside
+from smoothcheck.formats.tables import TARGET_OPTIONS
 from smoothcheck.problems.regression.contract import scales
 from smoothcheck.problems.regression.types import AXES
-from smoothcheck.problems.smooth_round import contract, files, promises
+from smoothcheck.problems.smooth_round import contract, files, moves, plot
 from smoothcheck.problems.smooth_round.families import FAMILIES
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from smoothcheck.core.claims import Claim
-
-TEMPLATE = '''\
-import itertools
-import math
-
-import numpy as np
-
-import smoothcheck
+from smoothcheck.problems.smooth_round.reference import as_variant
+from smoothcheck.problems.smooth_round.solver.within_tolerance import solve_instance
 
 
-def solve(X, y, s, k, low, high):
-    """Tries every grid point."""
-    if math.comb(X.shape[1], s) * math.prod(sorted((high - low + 2).tolist())[-s:]) > 500_000:
-        raise smoothcheck.Skip("there may be over 500,000 grid points")
-    best, least = np.zeros(X.shape[1], dtype=int), np.abs(y).sum()
-    for support in map(list, itertools.combinations(range(X.shape[1]), s)):
-        values = [sorted({0, *range(low[d], high[d] + 1)}) for d in support]
-        points = np.array(list(itertools.product(*values)))
-        losses = np.abs(points / 2**k @ X[:, support].T - y).sum(axis=1)
-        if losses.min() < least:
-            least, best[:] = losses.min(), 0
-            best[support] = points[losses.argmin()]
-    return best
-'''
-
-
-def _claims() -> "Sequence[Claim]":
+def _claims() -> Sequence[Claim]:
     from smoothcheck.problems.smooth_round.claims import CLAIMS
 
     return CLAIMS
 
 
-def _hardness(instance: Instance) -> float:
-    """Grid points times rows."""
-    return float(min(contract.program_of(instance).points * len(instance["y"]), 10**300))
-
-
-def _draw(axes: "Axes", instance: Instance, answer: Any, evidence: Mapping[str, Any]) -> None:
-    """Each column's box, with the answer and the better point in it."""
-    from matplotlib.ticker import MaxNLocator
-
-    low, high = instance["low"], instance["high"]
-    columns = np.arange(len(low))
-    axes.bar(columns, high - low + 0.4, 0.5, low - 0.2, color="0.88", label="box")
-    axes.axhline(0, color="0.7", linewidth=0.8)
-    if answer is not None:
-        axes.plot(columns, answers.whole_vector(answer, len(low)), "o", label="answer")
-    if "better" in evidence:
-        axes.plot(columns, evidence["better"], "x", markersize=8, label="better")
-    for axis in axes.xaxis, axes.yaxis:
-        axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.set(xlabel="column", ylabel="H")
-    axes.legend()
-
-
 PROBLEM = Problem(
     name="smooth-round",
     summary="ROUND: the best sparse fit in absolute loss whose coefficients lie on a grid",
-    families=FAMILIES,
-    check=contract.check,
-    perturb=promises.NOISE,
-    claims=_claims,
+    # Shape
     inputs={
         "X": "M x D design",
         "y": "M targets",
@@ -87,29 +32,49 @@ PROBLEM = Problem(
         "low": "D whole lower bounds on H itself, not on h; H[d] = 0 is allowed even if low[d] > 0",
         "high": "D whole upper bounds on H, included; H[d] = 0 is allowed even if high[d] < 0",
     },
-    returns="H: D whole numbers that minimise mean(abs(X @ H / 2**k - y))",
+    unit="columns",
+    axes=AXES | {"low": ("columns",), "high": ("columns",)},
+    repair=moves.repair,
+    simplify=moves.simplify,
+    # Adversary
+    families=FAMILIES,
+    sizes=(1, 260),
+    dress=moves.dress,
+    perturb=moves.NOISE,
+    mutate=moves.mutate,
+    hardness=contract.hardness,
+    # Contract
+    check=contract.check,
     checks={
         "too-dense": "at most s entries of H are non-zero",
         "outside-box": "each H[d] is zero, or from low[d] to high[d]",
         "not-optimal": "the loss is within a share tol of the least on the grid, rounding aside",
     },
-    template=TEMPLATE,
-    options=files.OPTIONS,
+    returns="H: D whole numbers that minimise mean(abs(X @ H / 2**k - y))",
     tol=1e-6,
-    unit="columns",
-    axes=AXES | {"low": ("columns",), "high": ("columns",)},
-    sizes=(1, 260),
-    dress=promises.dress,
-    repair=promises.repair,
-    simplify=promises.simplify,
-    mutate=promises.mutate,
-    hardness=_hardness,
     scales=scales,
     passes_agree=True,
-    solvers={"branch-and-bound": contract.branch_and_bound},
+    # Solvers
+    reference=as_variant,
+    template=template_beside(__file__),
+    solvers={"branch-and-bound": solve_instance},
     showcase={"size": (8, 12, 16, 20, 24), "sigma": (0, 0.01, 0.1, 1), "family": ("slides",), "samples": 40},
+    # Files
     solve_file=files.solve_file,
     read=files.read,
-    export=lambda instance: {".mps": contract.program_of(instance).mps()},
-    draw=_draw,
+    export=files.export,
+    draw=plot.draw,
+    options={
+        "s": Option(int, "the most non-zeros; a table needs it"),
+        "k": Option(int, f"coefficients are multiples of 2^-k; for a table, {files.TABLE_K} by default"),
+        "radius": Option(float, "for a table: the box's reach from the LASSO seed", files.TABLE_RADIUS),
+        "lam": Option(float, "for a table: the seed's penalty; by default, one that shrinks little"),
+        "noise": Option(float, "for a table: the noise's standard deviation; 0 gives plain ROUND"),
+        "tilt": Option(float, "for a table: the range of the random linear term"),
+        "restarts": Option(int, "for a table: further draws when one doesn't certify", 2),
+        "max_bits": Option(int, "for a table: the cap on b"),
+        "max_steps": Option(int, "for a table: the most nodes and pivots"),
+        **TARGET_OPTIONS,
+    },
+    claims=_claims,
 )

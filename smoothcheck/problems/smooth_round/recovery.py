@@ -12,7 +12,7 @@ from smoothcheck.core.types import Floats, Ints, Result
 from smoothcheck.problems import best_subset, lasso
 from smoothcheck.problems.regression.families import planted
 from smoothcheck.problems.regression.sparsity import keep_largest, largest_lam
-from smoothcheck.problems.smooth_round.pipeline import solve
+from smoothcheck.problems.smooth_round.solver import solve
 
 METHODS = ("DIRECT_2", "DIRECT_1", "SMOOTHROUND", "LASSO", "LASSO top S", "least squares top S")
 MULTIPLES = (2, 3, 4, 6, 8, 12)
@@ -20,13 +20,13 @@ MULTIPLES = (2, 3, 4, 6, 8, 12)
 CONFIDENCE = 0.95
 MAX_COLUMNS, MAX_ROWS, MAX_SAMPLES = 200, 2_400, 1_000_000
 _PENALTIES = np.geomspace(1, 1e-3, 100)
-"""The oracle's choices of lambda, as shares of the least one that gives h = 0."""
+"""The lams tried, as shares of the least that gives h = 0. LASSO succeeds if any one of them does."""
 
-Outcome = tuple[int, Ints]
+SampleOutcome = tuple[int, Ints]
 """A sample's number of rows, and for each of `METHODS`: did it find the support, did it stop at a limit?"""
 
 
-def _trial(rows: int, index: int, experiment: "Experiment") -> Outcome:
+def _run_sample(rows: int, index: int, experiment: "Experiment") -> SampleOutcome:
     """Every method on one sample, which depends on nothing but the seed and these two numbers."""
     rng, s = np.random.default_rng([experiment.seed, rows, index]), experiment.s
     X, y, truth = planted(rng, rows, experiment.columns, s, experiment.noise)
@@ -76,11 +76,11 @@ class Experiment:
         if self.trials * len(self.rows) > MAX_SAMPLES:
             raise InputError(f"{trials:,} trials at {len(self.rows)} sizes are over {MAX_SAMPLES:,} samples")
 
-    def tasks(self) -> list[Callable[["Experiment"], Outcome]]:
+    def tasks(self) -> list[Callable[["Experiment"], SampleOutcome]]:
         """One for each sample. They may run anywhere and in any order."""
-        return [functools.partial(_trial, m, i) for i in range(self.trials) for m in reversed(self.rows)]
+        return [functools.partial(_run_sample, m, i) for i in range(self.trials) for m in reversed(self.rows)]
 
-    def tally(self, outcomes: Iterable[Outcome]) -> dict[str, Any]:
+    def tally(self, outcomes: Iterable[SampleOutcome]) -> dict[str, Any]:
         """The settings and, as `cells`, each method's recovery rate with its Clopper-Pearson interval."""
         totals = {rows: np.zeros((len(METHODS), 2), dtype=np.int64) for rows in self.rows}
         for rows, verdicts in outcomes:

@@ -3,17 +3,22 @@
 import heapq
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from smoothcheck.core import exact
-from smoothcheck.core.errors import InputError
-from smoothcheck.problems.smooth_round.program import Certificate, Program, Solution
+from smoothcheck.core.errors import InputError, Skip
+from smoothcheck.core.types import Floats, Ints
+from smoothcheck.problems.smooth_round.types.program import Draws, Program, make_program
+from smoothcheck.problems.smooth_round.types.solution import Certificate, Solution
 
 MAX_WORK = 20_000_000
 """The most grid points times rows."""
+_VARIANT_WORK = 30_000
+"""The same limit for `as_variant`."""
 
 
 def scored_points(program: Program) -> Iterator[tuple[Fraction, tuple[int, ...]]]:
@@ -42,3 +47,28 @@ def enumerate_grid(program: Program) -> Solution:
         certificate = Certificate(np.array(others[0][1]), others[0][0] - value, Fraction(0))
     loss = program.loss(program.coefficients(np.array(H)))
     return Solution(np.array(H), certificate.status, loss, program.points, program, None, certificate)
+
+
+def as_variant(X: Floats, y: Floats, s: int, k: int, low: Ints, high: Ints) -> Ints:
+    """`enumerate_grid` for `verify`: any tied optimum will do, and it declines a large grid."""
+    program = make_program(X, y, s, k, low, high)
+    if program.points * len(y) > _VARIANT_WORK:
+        raise Skip("too many grid points for exact arithmetic")
+    return enumerate_grid(program).H
+
+
+def on_samples(draws: Callable[..., Draws]) -> Callable[..., Solution]:
+    """Makes the public `reference`, given the solver's way from a sample to a program.
+
+    The program is the input to both searches, so it must be the very same one. An exact LASSO would
+    not do for its box: on dependent columns that has many optima.
+    """
+
+    def reference(X: Any, y: Any, s: int, **smoothing: Any) -> Solution:
+        """The first program that `solve` draws from the same arguments, solved by enumeration."""
+        plain, programs = draws(X, y, s, **smoothing)
+        solution = enumerate_grid(next(programs))
+        solution.objective = plain.loss(solution.h)
+        return solution
+
+    return reference

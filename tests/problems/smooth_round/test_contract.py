@@ -8,7 +8,9 @@ import pytest
 from matplotlib.figure import Figure
 
 from smoothcheck.core.errors import Skip, Violation
-from smoothcheck.problems.smooth_round import PROBLEM, contract, jitted, promises
+from smoothcheck.problems.smooth_round import PROBLEM, contract, moves
+from smoothcheck.problems.smooth_round.solver import search
+from smoothcheck.problems.smooth_round.solver.within_tolerance import solve_instance
 
 SETTING = PROBLEM.setting()
 
@@ -64,7 +66,7 @@ def test_the_tolerance_is_a_share_of_the_optimum():
 
 def test_an_offset_in_the_target_does_not_hide_a_wrong_coefficient():
     offset = instance([[1e6, 0.5], [1e6, -0.5]], [1e6 + 1, 1e6 - 1], 2, [0, 0], [1, 2])
-    assert contract.branch_and_bound(offset, SETTING).answer.tolist() == [1, 2]
+    assert solve_instance(offset, SETTING).answer.tolist() == [1, 2]
     with pytest.raises(Violation, match="not-optimal") as caught:
         PROBLEM.judge(offset, [1, 1], SETTING)
     assert caught.value.miss.grossness > 1
@@ -72,7 +74,7 @@ def test_an_offset_in_the_target_does_not_hide_a_wrong_coefficient():
 
 def test_the_solver_and_the_check_take_more_bits_for_a_near_perfect_fit():
     close = instance([[1 + 2e-11, 1, 1 - 2e-11]], [1], 1, [0] * 3, [1] * 3)
-    assert contract.branch_and_bound(close, SETTING).answer.tolist() == [0, 1, 0]
+    assert solve_instance(close, SETTING).answer.tolist() == [0, 1, 0]
     with pytest.raises(Violation, match="not-optimal") as caught:
         PROBLEM.judge(close, [1, 0, 0], SETTING)
     assert caught.value.miss.grossness < 1
@@ -87,7 +89,7 @@ def test_with_a_zero_target_only_rounding_is_forgiven():
 
 def test_an_optimum_that_cannot_be_proved_in_time_is_skipped(monkeypatch):
     hard = PROBLEM.build("slides", 16, SETTING, np.random.default_rng(0))
-    answer = contract.branch_and_bound(hard, SETTING).answer
+    answer = solve_instance(hard, SETTING).answer
     monkeypatch.setattr(contract, "_CHECK_WORK", 1e4)
     with pytest.raises(Skip):
         PROBLEM.judge(hard, answer, SETTING)
@@ -98,21 +100,21 @@ def test_repair_keeps_the_grid_within_reach_of_the_target():
     assert (repaired["s"], repaired["low"].tolist(), repaired["high"].tolist()) == (2, [-20, 7], [20, 7])
 
 
-def test_breeding_keeps_the_grid_and_the_scale():
+def test_mutation_keeps_the_grid_and_the_scale():
     rng = np.random.default_rng(0)
-    bred = start = PROBLEM.build("slides", 8, SETTING, rng)
+    mutated = start = PROBLEM.build("slides", 8, SETTING, rng)
     for _ in range(500):
-        bred = PROBLEM.neighbour(bred, rng) or bred
-    assert np.array_equal(bred["high"] - bred["low"], start["high"] - start["low"])
-    assert 0.3 < np.linalg.norm(bred["X"]) / np.linalg.norm(start["X"]) < 3
-    assert not np.array_equal(bred["X"], start["X"])
+        mutated = PROBLEM.neighbour(mutated, rng) or mutated
+    assert np.array_equal(mutated["high"] - mutated["low"], start["high"] - start["low"])
+    assert 0.3 < np.linalg.norm(mutated["X"]) / np.linalg.norm(start["X"]) < 3
+    assert not np.array_equal(mutated["X"], start["X"])
 
 
 def test_the_grid_of_whole_numbers_has_the_same_optimum():
     fine = instance([[1.0]], [0.75], 1, [-8], [8], k=2)
-    whole = next(promises.simplify(fine))
+    whole = next(moves.simplify(fine))
     assert whole["k"] == 0
-    assert [contract.branch_and_bound(case, SETTING).answer[0] for case in (fine, whole)] == [3, 3]
+    assert [solve_instance(case, SETTING).answer[0] for case in (fine, whole)] == [3, 3]
 
 
 def test_options_fix_s_and_k():
@@ -141,7 +143,7 @@ def test_the_rounding_that_is_forgiven_is_a_share_of_the_terms():
 def test_with_no_data_every_point_is_optimal():
     blank = instance([[0]], [0], 1, [-1], [1])
     assert PROBLEM.judge(blank, [1], SETTING) == 0
-    solved = contract.branch_and_bound(blank, SETTING)
+    solved = solve_instance(blank, SETTING)
     assert (solved.answer.tolist(), solved.status, solved.objective, solved.steps) == ([0], "optimal", 0, 1)
 
 
@@ -149,11 +151,11 @@ def test_with_no_data_every_point_is_optimal():
     ("answer", "feasible"), [([3, 0], True), ([0, 0], True), ([3, 1], False), ([9, 0], False)]
 )
 def test_the_search_starts_from_the_answer_only_if_that_is_feasible(monkeypatch, answer, feasible):
-    search = Mock(wraps=jitted.search)
-    monkeypatch.setattr(jitted, "search", search)
+    spy = Mock(wraps=search.best_points)
+    monkeypatch.setattr(search, "best_points", spy)
     with contextlib.suppress(Violation):
         PROBLEM.judge(SMALL, answer, PROBLEM.setting(skip=["too-dense", "outside-box"]))
-    assert [start.tolist() for start in search.call_args.args[2]] == ([answer] if feasible else [])
+    assert [start.tolist() for start in spy.call_args.args[2]] == ([answer] if feasible else [])
 
 
 def test_shrinking_keeps_an_s_and_a_k_that_the_user_fixed():

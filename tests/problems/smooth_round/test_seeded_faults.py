@@ -5,15 +5,9 @@ import dataclasses
 import numpy as np
 
 from smoothcheck.problems import ilp
-from smoothcheck.problems.smooth_round import (
-    PROBLEM,
-    Certificate,
-    Program,
-    adaptive,
-    equational,
-    jitted,
-    smoothing,
-)
+from smoothcheck.problems.smooth_round import PROBLEM, Certificate, Program
+from smoothcheck.problems.smooth_round.solver import adaptive, search, smoothing
+from smoothcheck.problems.smooth_round.types import equational
 from tests.support import replaced, seeded_fault_tests, wrapped
 
 
@@ -32,12 +26,12 @@ def floored(truncated, program, bits):
     return dataclasses.replace(truncated, matrix=np.floor(np.ldexp(program.X, bits)).astype(np.int64))
 
 
-def runner_up_on_another_support(podium, truncated, *_):
+def runner_up_on_another_support(found, truncated, *_):
     """The runner-up is taken to differ in I, not merely in H."""
-    if len(podium.points) == 2 and np.array_equal(podium.points[0] != 0, podium.points[1] != 0):
-        zero = np.zeros_like(podium.points[0])
-        return podium._replace(points=[podium.points[0], zero], costs=[podium.costs[0], truncated.cost(zero)])
-    return podium
+    if len(found.points) == 2 and np.array_equal(found.points[0] != 0, found.points[1] != 0):
+        zero = np.zeros_like(found.points[0])
+        return found._replace(points=[found.points[0], zero], costs=[found.costs[0], truncated.cost(zero)])
+    return found
 
 
 def any_lead_certifies(margin):
@@ -60,14 +54,14 @@ def wrong_sense(equations, truncated):
     return equations._replace(c=-equations.c)
 
 
-def relaxation_gives_up(search, *given):
+def relaxation_gives_up(kernel, *given):
     """Within so wide a tolerance, the first basis passes for an optimum."""
-    return search(*given[:-2], 1e300, given[-1])
+    return kernel(*given[:-2], 1e300, given[-1])
 
 
-def searches_nothing(search, truncated, *_):
+def searches_nothing(best_points, truncated, *_):
     zero = np.zeros_like(truncated.tilt)
-    return jitted.Podium([zero], [truncated.cost(zero)], 0, True)
+    return search.BestPoints([zero], [truncated.cost(zero)], 0, True)
 
 
 FAULTS = {
@@ -84,13 +78,13 @@ FAULTS = {
     "D8": after(Program, "coefficients", lambda h, program, H: h / 2),
     "round-by-branch-decomposition": after(equational, "equations", wrong_sense),
     "smooth-round-agreement": [
-        after(jitted, "search", runner_up_on_another_support),
+        after(search, "best_points", runner_up_on_another_support),
         after(smoothing, "lasso_seed", lambda centre, *_: 0 * centre),
     ],
     "smooth-round-fast-paths": [
         replaced(adaptive, "_FIRST_ERROR", 1.0),
-        wrapped(jitted, "_search", relaxation_gives_up),
-        wrapped(jitted, "search", searches_nothing),
+        wrapped(search, "branch_and_bound", relaxation_gives_up),
+        wrapped(search, "best_points", searches_nothing),
     ],
 }
 TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

@@ -9,8 +9,10 @@ import pytest
 from smoothcheck.core.errors import InputError
 from smoothcheck.formats import mps
 from smoothcheck.problems.regression.families import planted
-from smoothcheck.problems.smooth_round import certify, enumerate_grid, jitted, make_program, reference, solve
+from smoothcheck.problems.smooth_round import certify, enumerate_grid, make_program, reference, solve
+from smoothcheck.problems.smooth_round.kernels.branch_and_bound import branch_and_bound
 from smoothcheck.problems.smooth_round.reference import scored_points
+from smoothcheck.problems.smooth_round.solver.search import best_points
 from tests.support import array_forms
 
 X = [[1, 0, 2], [0, 1, 1], [1, 1, 0], [2, -1, 1], [1, 3, -2]]
@@ -48,12 +50,12 @@ def test_the_search_finds_the_two_least_costs_at_any_precision():
         high = low + rng.integers(0, 6, columns)
         program = make_program(design, y, rng.integers(0, 4), rng.integers(0, 3), low, high, tilt)
         truncated = program.truncated(rng.integers(0, program.finest_bits + 1))
-        podium = jitted.search(truncated, 10**6)
+        found = best_points(truncated, 10**6)
         costs = sorted(truncated.cost(np.array(H)) for _, H in scored_points(program))
         assert len(costs) == program.points
-        assert podium.complete
-        assert podium.costs == costs[:2] == [truncated.cost(H) for H in podium.points]
-        assert len({tuple(H) for H in podium.points}) == len(podium.points)
+        assert found.complete
+        assert found.costs == costs[:2] == [truncated.cost(H) for H in found.points]
+        assert len({tuple(H) for H in found.points}) == len(found.points)
 
 
 def test_a_tie_never_certifies_and_uses_every_restart():
@@ -126,7 +128,7 @@ def test_every_array_form_meets_one_compiled_signature(form):
     assert solve(design, y, 2).H.tolist() == [16, 0, -8]
     assert np.array_equal(design, X)
     assert np.array_equal(y, Y)
-    assert len(jitted._search.signatures) == 1
+    assert len(branch_and_bound.signatures) == 1
 
 
 def test_the_step_limit_gives_a_feasible_incumbent():

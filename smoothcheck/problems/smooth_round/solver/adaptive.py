@@ -6,19 +6,14 @@ import numpy as np
 
 from smoothcheck.core.inputs import as_count
 from smoothcheck.core.types import Ints
-from smoothcheck.problems.smooth_round import jitted
-from smoothcheck.problems.smooth_round.program import Certificate, Program, Solution
+from smoothcheck.problems.smooth_round.solver import search
+from smoothcheck.problems.smooth_round.types.program import LEAST_BITS, Program
+from smoothcheck.problems.smooth_round.types.solution import Certificate, Solution
 
 _FIRST_ERROR = 2.0**-12
 """The first truncation error, as a share of the loss at zero. A coarser program is no quicker to search."""
 _MORE_BITS = 8
-_WORK = 3e10
-"""The default limit, in tableau entries touched."""
-
-
-def step_limit(program: Program, work: float = _WORK) -> int:
-    """How many steps cost this much work. The constant stands for a step's overhead."""
-    return int(work / (program.X.size + 500))
+"""What each further search adds."""
 
 
 def certify(
@@ -30,16 +25,16 @@ def certify(
     """
     cap = program.finest_bits
     if max_bits is not None:
-        cap = min(cap, as_count("max_bits", max_bits, -1100))
+        cap = min(cap, as_count("max_bits", max_bits, LEAST_BITS))
     if bits is None:
         bits = program.bits_for(_FIRST_ERROR * float(np.abs(program.y).mean() or np.abs(program.X).mean()))
-    bits = min(cap, as_count("bits", bits, -1100))
-    allowed = step_limit(program) if max_steps is None else as_count("max_steps", max_steps, 1)
+    bits = min(cap, as_count("bits", bits, LEAST_BITS))
+    allowed = search.step_limit(program) if max_steps is None else as_count("max_steps", max_steps, 1)
     steps, path = 0, "first-bits"
     known: list[Ints] = []
     while True:
         truncated = program.truncated(bits)
-        known, costs, taken, complete = jitted.search(truncated, allowed - steps, known)
+        known, costs, taken, complete = search.best_points(truncated, allowed - steps, known)
         steps += taken
         if len(known) == 1:
             certificate = Certificate(None, math.inf, truncated.error, complete)

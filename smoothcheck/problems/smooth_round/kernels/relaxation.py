@@ -8,8 +8,6 @@ only proposes: `proven_bound` turns any prices into a bound that rounding cannot
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from smoothcheck.core.jit import inner, poll
 from smoothcheck.core.types import Floats, Ints
 
@@ -35,18 +33,6 @@ class Simplex(NamedTuple):
     """Of the basic variables."""
     point: Floats
     """x, unscaled."""
-
-
-def allocate(matrix: Ints, target: Ints, tilt: Ints) -> Simplex:
-    """The arrays of a relaxation, which `restart` fills."""
-    rows, width = matrix.shape
-    columns = matrix.T.astype(np.float64, order="C")
-    length = np.maximum(np.sqrt((columns * columns).sum(axis=1)), 1.0)
-    return Simplex(
-        columns, target.astype(np.float64), tilt.astype(np.float64), length,
-        np.empty((width + 1, rows)), np.empty(rows, np.int64), np.empty(width, np.int64),
-        np.empty(width + rows), np.empty(width), np.empty(rows), np.empty(width),
-    )  # fmt: skip
 
 
 @inner

@@ -5,18 +5,14 @@ exact. The search settles the support first, largest coefficient first, and then
 """
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from smoothcheck.core.jit import inner, kernel, poll
 from smoothcheck.core.types import Ints
-from smoothcheck.problems.smooth_round.program import Truncated
-from smoothcheck.problems.smooth_round.relaxation import Simplex, allocate, proven_bound, relax, restart
+from smoothcheck.problems.smooth_round.kernels.relaxation import Simplex, proven_bound, relax, restart
 
-_NO_POINT = 2**62
-"""The cost of an empty place on the podium."""
+NO_POINT = 2**62
+"""The cost in `costs` until a point is found."""
 _PIVOTS_BETWEEN_RESTARTS = 2000
 
 
@@ -32,7 +28,10 @@ class Grid(NamedTuple):
 
 
 class Node(NamedTuple):
-    """A box of H. An entry is open while it may be non-zero and has not taken one of the s places."""
+    """A box of H. The support has s places, and an entry is `placed` once it has taken one.
+
+    An entry is open while it may be non-zero and is not placed.
+    """
 
     lower: Ints
     upper: Ints
@@ -47,7 +46,7 @@ Change = tuple[int, int, int, int, int]
 
 
 @inner
-def _stand_at(grid: Grid, H: Ints) -> int:
+def _fill_residuals(grid: Grid, H: Ints) -> int:
     """Fills `residuals` for H, and returns the tilt's part of its cost."""
     residuals, tilted = grid.residuals, 0
     for i in range(len(residuals)):
@@ -71,7 +70,7 @@ def _cost_with(grid: Grid, d: int, value: int) -> int:
 
 @inner
 def _offer(H: Ints, cost: int, points: Ints, costs: Ints) -> None:
-    """Gives a feasible H its place on the podium, unless it stands there already."""
+    """Keeps a feasible H if it is among the best so far, and is not there already."""
     last, is_new = len(costs) - 1, False
     for d in range(len(H)):
         is_new |= H[d] != points[0, d]
@@ -89,7 +88,7 @@ def _offer(H: Ints, cost: int, points: Ints, costs: Ints) -> None:
 
 @inner
 def _try_point(grid: Grid, H: Ints, points: Ints, costs: Ints) -> None:
-    cost = _stand_at(grid, H)
+    cost = _fill_residuals(grid, H)
     for residual in grid.residuals:
         cost += abs(residual)
     _offer(H, cost, points, costs)
@@ -101,7 +100,7 @@ def _scan_last_place(grid: Grid, node: Node, H: Ints, points: Ints, costs: Ints)
     for d in range(len(H)):
         H[d] = node.lower[d] * node.placed[d]
     _try_point(grid, H, points, costs)
-    tilted = _stand_at(grid, H)
+    tilted = _fill_residuals(grid, H)
     for d in range(len(H)):
         if node.placed[d] or node.lower[d] == node.upper[d]:
             continue
@@ -206,10 +205,10 @@ def _move_to(node: Node, change: Change, trail: list[Change]) -> None:
 
 
 @kernel
-def _search(
+def branch_and_bound(
     grid: Grid, node: Node, lp: Simplex, known: Ints, points: Ints, costs: Ints, tolerance: float, most: int
 ) -> tuple[int, bool]:
-    """Fills a podium of one or two places. Returns the steps taken, and whether they sufficed."""
+    """Fills `points` and `costs` with the best one or two. Returns the steps, and whether they sufficed."""
     width, rows = grid.columns.shape
     for i in range(len(known)):
         _try_point(grid, known[i], points, costs)
@@ -237,34 +236,9 @@ def _search(
         cutoff, allowed = costs[len(costs) - 1], patience if patience < most - steps else most - steps
         steps += relax(lp, node.floor, node.ceiling, cutoff + 1e-9 * abs(cutoff), tolerance, allowed)
         bound = proven_bound(lp, node.floor, node.ceiling)
-        if abs(bound) < _NO_POINT and math.ceil(bound) >= cutoff:
+        if abs(bound) < NO_POINT and math.ceil(bound) >= cutoff:
             continue
         if not _branch_on_support(grid, node, lp, wanted > places, depth, pending):
             _branch_on_value(node, lp, H, depth, pending)
             _try_point(grid, H, points, costs)
     return steps, len(pending) == 0
-
-
-class Podium(NamedTuple):
-    points: list[Ints]
-    """The cheapest grid points, in order. Of equals, those known beforehand come first."""
-    costs: list[int]
-    steps: int
-    """Nodes and simplex pivots."""
-    complete: bool
-
-
-def search(truncated: Truncated, max_steps: int, known: Sequence[Ints] = (), places: int = 2) -> Podium:
-    """The best grid point, or the best two. `known` are feasible points to start from, besides zero."""
-    source = truncated.source
-    width = len(source.low)
-    columns, residuals = truncated.matrix.T.copy(), np.empty_like(truncated.target)
-    grid = Grid(columns, truncated.target, truncated.tilt, source.low, source.high, source.s, residuals)
-    node = Node(np.minimum(source.low, 0), np.maximum(source.high, 0), *np.zeros((3, width), np.int64))
-    lp = allocate(truncated.matrix, truncated.target, truncated.tilt)
-    starts = np.array([np.zeros(width, np.int64), *known])
-    points, costs = np.zeros((places, width), np.int64), np.full(places, _NO_POINT)
-    tolerance = math.ldexp(source.magnitude, truncated.bits - 46) / len(truncated.target)
-    steps, complete = _search(grid, node, lp, starts, points, costs, tolerance, max_steps)
-    found = [cost for cost in costs.tolist() if cost < _NO_POINT]
-    return Podium(list(points[: len(found)]), found, steps, complete)

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 from smoothcheck.core import exact
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_count, as_floats, as_ints, same_length
-from smoothcheck.core.types import Floats, Ints, Result, Status
+from smoothcheck.core.types import Floats, Instance, Ints
 from smoothcheck.formats import mps
 from smoothcheck.problems.regression.rational import exact_residuals
 from smoothcheck.problems.regression.types import as_data
@@ -23,6 +24,8 @@ MAX_BOUND = 2**30
 """The largest magnitude of `low` and `high`."""
 _INTEGER_BITS = 61
 """Every sum that the search forms stays below 2^62, rounding included."""
+LEAST_BITS = -1100
+"""At this many bits every float rounds to zero."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +82,7 @@ class Program:
 
     def truncated(self, bits: int) -> "Truncated":
         """The integer program with 2^bits X and 2^(bits + k) y rounded to whole numbers."""
-        bits = as_count("bits", bits, -1100, self.finest_bits)
+        bits = as_count("bits", bits, LEAST_BITS, self.finest_bits)
         tilt = np.zeros(len(self.tilt), dtype=np.int64)
         if self.tilt.any():
             tilt[:] = [round(Fraction(c) * len(self.y) * Fraction(2) ** bits) for c in self.tilt.tolist()]
@@ -136,6 +139,10 @@ class Program:
         return mps.text(self.model(), "ROUND")
 
 
+Draws = tuple[Program, Iterator[Program]]
+"""ROUND for a sample, and the smoothed versions of it that are tried in turn."""
+
+
 def _numbered(**counts: int) -> list[str]:
     return [f"{prefix}{i}" for prefix, count in counts.items() for i in range(count)]
 
@@ -162,7 +169,8 @@ class Truncated:
         Each rounded number is off by at most 1/2. The tilt is rounded too, which adds the last term.
         """
         reach = self.source.reach
-        return self.unit * (len(self.target) * (reach + 1) + reach * bool(self.source.tilt.any())) / 2
+        from_tilt = reach if self.source.tilt.any() else 0
+        return self.unit * (len(self.target) * (reach + 1) + from_tilt) / 2
 
     def cost(self, H: Ints) -> int:
         return int(np.abs(self.matrix @ H - self.target).sum() + self.tilt @ H)
@@ -175,54 +183,6 @@ class Truncated:
             y=np.ldexp(self.target, -self.bits - self.source.k),
             tilt=np.ldexp(self.tilt, -self.bits) / len(self.target),
         )
-
-
-@dataclass(frozen=True)
-class Certificate:
-    """The two best grid points at b bits. A lead of more than 2E proves the winner for the exact data."""
-
-    runner_up: Ints | None
-    """None if the grid has one point."""
-    gap: Fraction | float
-    """The runner-up's truncated objective less the winner's; infinite without a runner-up."""
-    error: Fraction
-    """E, the bound on what truncation changes."""
-    complete: bool = True
-    """False if the search ran out of steps, so that these are only the best two that it saw."""
-
-    @property
-    def holds(self) -> bool:
-        return self.complete and self.gap > 2 * self.error
-
-    @property
-    def status(self) -> Status:
-        return "optimal" if self.holds else "undecided"
-
-
-@dataclass(slots=True)
-class Solution(Result):
-    """`answer` is H. The status is `optimal` only if H is proved the one optimum of `program`."""
-
-    program: Program
-    """What was solved: the box, the noisy y and the tilt, before truncation."""
-    b: int | None
-    """The bits of the last truncation; None from the reference, which doesn't truncate."""
-    certificate: Certificate
-    restarts: int = 0
-
-    @property
-    def H(self) -> Ints:
-        return self.answer
-
-    @property
-    def h(self) -> Floats:
-        return self.program.coefficients(self.answer)
-
-    @property
-    def on_edge(self) -> Ints:
-        """The chosen columns that sit on the edge of their box, where a larger radius may do better."""
-        H, low, high = self.answer, self.program.low, self.program.high
-        return np.flatnonzero((H != 0) & ((low == H) | (high == H)))
 
 
 def checked_data(X: Any, y: Any) -> tuple[Floats, Floats]:
@@ -253,3 +213,9 @@ def make_program(X: Any, y: Any, s: int, k: int, low: Any, high: Any, tilt: Any 
     if max(-low.min(), high.max()) > MAX_BOUND or np.abs(tilt).max() > 1e200:
         raise InputError("low and high must be at most 2^30 in magnitude, and the tilt at most 1e200")
     return Program(X, y, min(as_count("s", s), columns), as_count("k", k, 0, MAX_K), low, high, tilt)
+
+
+def program_of(instance: Instance) -> Program:
+    """The program of a valid instance. It has no tilt."""
+    X, y, s, k, low, high = (instance[key] for key in ("X", "y", "s", "k", "low", "high"))
+    return Program(X, y, s, k, low, high, np.zeros(X.shape[1]))

@@ -1,7 +1,7 @@
 """From a sample to SMOOTHROUND's programs: the LASSO seed, the box round it, the noise and the tilt."""
 
 import dataclasses
-from collections.abc import Iterator
+import itertools
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,14 @@ from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_count, as_floats, as_number, same_length
 from smoothcheck.core.types import Floats, Ints, Rng
 from smoothcheck.problems.regression.sparsity import largest_lam
-from smoothcheck.problems.smooth_round.program import MAX_BOUND, MAX_K, Program, checked_data, make_program
+from smoothcheck.problems.smooth_round.types.program import (
+    MAX_BOUND,
+    MAX_K,
+    Draws,
+    Program,
+    checked_data,
+    make_program,
+)
 
 _NOISE = 1e-6
 """The default noise, as a share of the mean of |y|."""
@@ -18,7 +25,7 @@ _NOISE = 1e-6
 
 def lasso_seed(X: Floats, y: Floats, radius: float, lam: float | None = None) -> Floats:
     """The centre of the box. The default penalty shrinks no coefficient by much of the radius."""
-    from smoothcheck.problems import lasso
+    from smoothcheck.problems import lasso  # Only `solve` needs it: a run of `fuzz` doesn't load it.
 
     if lam is None:
         largest = largest_lam(X, y)
@@ -48,10 +55,22 @@ def smoothed(plain: Program, noise: float, tilt: float, rng: Rng) -> Program:
 
 
 def draws(
-    X: Any, y: Any, s: int, *,
-    k: int, radius: float, noise: float | None, tilt: float | None, lam: float | None, centre: Any, seed: int,
-) -> tuple[Program, Iterator[Program]]:  # fmt: skip
-    """ROUND for this sample, and its endless smoothed versions; or itself once, if nothing is random."""
+    X: Any,
+    y: Any,
+    s: int,
+    *,
+    k: int = 3,
+    radius: float = 1.0,
+    noise: float | None = None,
+    seed: int = 0,
+    tilt: float | None = None,
+    lam: float | None = None,
+    centre: Any = None,
+) -> Draws:
+    """ROUND for this sample, and its endless smoothed versions; or itself once, if nothing is random.
+
+    The keywords are those of `solve` and `reference`, and `solve` describes them.
+    """
     X, y = checked_data(X, y)
     s, k, radius = as_count("s", s), as_count("k", k, 0, MAX_K), as_number("radius", radius, 0, MAX_BOUND)
     rng = np.random.default_rng(as_count("seed", seed, 0, 2**128))
@@ -63,4 +82,4 @@ def draws(
     slope = spread * 2**k / (2 * plain.reach + 1) if tilt is None else as_number("tilt", tilt, 0, 1e200)
     if spread == slope == 0:
         return plain, iter([plain])
-    return plain, iter(lambda: smoothed(plain, spread, slope, rng), None)
+    return plain, (smoothed(plain, spread, slope, rng) for _ in itertools.count())

@@ -7,7 +7,7 @@ import numpy as np
 
 from smoothcheck.core.inputs import as_ints
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.smooth_round.program import Truncated
+from smoothcheck.problems.smooth_round.types.program import Truncated
 
 
 class Equations(NamedTuple):

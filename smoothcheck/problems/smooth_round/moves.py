@@ -1,12 +1,10 @@
 """What a variant may assume of its inputs, and the noise, moves and simplifications that keep it so."""
 
-import functools
 from collections.abc import Iterator
 
 import numpy as np
 
 from smoothcheck.core.inputs import as_count
-from smoothcheck.core.noise import Perturb
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Instance, Rng
 from smoothcheck.problems.regression import moves as regression_moves
@@ -18,13 +16,10 @@ MAX_OVERREACH = 1e4
 """How many times the mean of |y| a term X[m, d] h[d] may reach. Past it, rounding rivals the tolerance."""
 
 
-def fitted(instance: Instance) -> Instance:
+def clamped(instance: Instance) -> Instance:
     """The instance with s, k and its box, which may be given in floats, brought within the promises."""
-    X, y, k = (
-        instance["X"],
-        instance["y"],
-        min(max(instance["fixed_k" if "fixed_k" in instance else "k"], 0), LARGEST_K),
-    )
+    X, y = instance["X"], instance["y"]
+    k = min(max(instance["fixed_k" if "fixed_k" in instance else "k"], 0), LARGEST_K)
     limit = np.full(X.shape[1], float(LARGEST_BOUND))
     if allowed := MAX_OVERREACH * 2**k * float(np.abs(y).sum()) / len(y):
         limit = np.minimum(limit, np.floor(allowed / np.maximum(np.abs(X).max(axis=0), 1e-30)))
@@ -36,33 +31,36 @@ def fitted(instance: Instance) -> Instance:
 
 def repair(instance: Instance) -> Instance | None:
     repaired = regression_moves.repair(instance)
-    return repaired and fitted(repaired)
+    return repaired and clamped(repaired)
 
 
 def dress(instance: Instance, setting: Setting, rng: Rng) -> Instance:
-    """Imposes the options s and k, if given. The variant may have them built in, so `fitted` keeps them."""
+    """Imposes the options s and k, if given. The variant may have them built in, so `clamped` keeps them."""
     s, k = setting.options["s"], setting.options["k"]
     if s is not None:
-        instance = fitted(instance | {"fixed_s": as_count("s", s, 1)})
-    return instance if k is None else fitted(instance | {"fixed_k": as_count("k", k, 0, LARGEST_K)})
+        instance = clamped(instance | {"fixed_s": as_count("s", s, 1)})
+    return instance if k is None else clamped(instance | {"fixed_k": as_count("k", k, 0, LARGEST_K)})
 
 
-def _perturb(model: Perturb, instance: Instance, sigma: float, rng: Rng) -> Instance | None:
-    noisy = model(instance, sigma, rng)
-    return noisy and fitted(noisy)
+def perturb_data(instance: Instance, sigma: float, rng: Rng) -> Instance:
+    return clamped(regression_moves.perturb_data(instance, sigma, rng))
 
 
-NOISE = {name: functools.partial(_perturb, model) for name, model in regression_moves.NOISE.items()}
+def perturb_target(instance: Instance, sigma: float, rng: Rng) -> Instance:
+    return clamped(regression_moves.perturb_target(instance, sigma, rng))
+
+
+NOISE = {"gaussian": perturb_data, "target": perturb_target}
 
 
 def mutate(instance: Instance, rng: Rng) -> Instance | None:
     """A change to the data, or one box moved by a step. The grid keeps its size."""
     if rng.random() < 0.85:
         moved = regression_moves.mutate(instance, rng)
-        return moved and fitted(moved)
+        return moved and clamped(moved)
     shift = np.zeros_like(instance["low"])
     shift[between(rng, 0, len(shift) - 1)] = 1 if rng.random() < 0.5 else -1
-    return fitted(instance | {"low": instance["low"] + shift, "high": instance["high"] + shift})
+    return clamped(instance | {"low": instance["low"] + shift, "high": instance["high"] + shift})
 
 
 def simplify(instance: Instance) -> Iterator[Instance]:

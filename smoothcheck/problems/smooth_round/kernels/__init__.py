@@ -1,0 +1,1 @@
+"""The compiled search of a truncated program. `solver.search` drives it."""

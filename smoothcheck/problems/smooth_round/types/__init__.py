@@ -1,0 +1,1 @@
+"""What the reference and the solver share: ROUND in its several forms, and its solutions."""
