@@ -134,9 +134,7 @@ def test_thresholding_keeps_the_largest_magnitudes():
 
 @pytest.mark.parametrize(("rows", "columns", "bound"), [(32, 16, 0.88), (128, 64, 0.0095), (8, 16, 1)])
 def test_thresholding_bound(rows, columns, bound):
-    assert best_subset.solver.thresholding_failure_bound(rows, columns, 1, 1) == pytest.approx(
-        bound, rel=0.01
-    )
+    assert best_subset.thresholding_failure_bound(rows, columns, 1, 1) == pytest.approx(bound, rel=0.01)
 
 
 @pytest.mark.parametrize("seed", range(4))
