@@ -6,13 +6,12 @@ from smoothcheck.core.claims import Claim
 from smoothcheck.core.options import Option
 from smoothcheck.core.problem import Problem, template_beside
 from smoothcheck.formats.tables import TARGET_OPTIONS
-from smoothcheck.problems.best_subset import contract, files, moves, solver
+from smoothcheck.problems.best_subset import contract, files, moves, plot, solver
 from smoothcheck.problems.best_subset.families import FAMILIES
 from smoothcheck.problems.best_subset.reference import as_variant
 from smoothcheck.problems.best_subset.types import POWERS
 from smoothcheck.problems.regression.contract import scales
 from smoothcheck.problems.regression.moves import NOISE, mutate
-from smoothcheck.problems.regression.plot import draw
 from smoothcheck.problems.regression.types import AXES, INPUTS
 
 
@@ -61,7 +60,7 @@ PROBLEM = Problem(
     # Files
     solve_file=files.solve_file,
     read=files.read,
-    draw=draw,
+    draw=plot.draw,
     options={
         "s": Option(int, "the most columns: needed for a file; otherwise each instance has its own"),
         "loss": Option(tuple(POWERS), "one loss only; for a file, l2 by default"),

@@ -7,11 +7,10 @@ from smoothcheck.core.claims import Claim
 from smoothcheck.core.options import Option
 from smoothcheck.core.problem import Problem, template_beside
 from smoothcheck.formats.tables import TARGET_OPTIONS
-from smoothcheck.problems.lasso import contract, files, moves, solver
+from smoothcheck.problems.lasso import contract, files, moves, plot, solver
 from smoothcheck.problems.lasso.families import FAMILIES
 from smoothcheck.problems.lasso.reference import as_variant
 from smoothcheck.problems.regression.moves import NOISE, mutate
-from smoothcheck.problems.regression.plot import draw
 from smoothcheck.problems.regression.types import AXES, INPUTS
 
 
@@ -53,7 +52,7 @@ PROBLEM = Problem(
     # Files
     solve_file=files.solve_file,
     read=files.read,
-    draw=draw,
+    draw=plot.draw,
     options={
         "lam": Option(float, "the penalty: needed for a file; otherwise each instance has its own"),
         "tol": Option(float, "the built-in solver's relative duality gap", solver.TOL),
