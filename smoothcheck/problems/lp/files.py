@@ -10,17 +10,22 @@ from smoothcheck.core.noise import LARGEST, in_range
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Floats, Instance, Ints
 from smoothcheck.formats import mps
-from smoothcheck.problems.lp.certificates import flaw
-from smoothcheck.problems.lp.solution import MAX_COLUMNS
-from smoothcheck.problems.lp.solver import solve
+from smoothcheck.problems.lp.solver.certificates import flaw
+from smoothcheck.problems.lp.solver.methods import solve
+from smoothcheck.problems.lp.types import MAX_COLUMNS
+
+_NAMES_SHOWN = 3
 
 
 def _continuous(path: Path) -> mps.Model:
+    """The file's model, unless it has integer variables or is too large."""
     model = mps.read(path)
     if model.integer is not None and model.integer.any():
         names = [repr(model.column_names[j]) for j in np.flatnonzero(model.integer).tolist()]
-        more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-        raise InputError(f"{path}: integer variables {', '.join(names[:3])}{more}: use `solve ilp`")
+        more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+        raise InputError(
+            f"{path}: integer variables {', '.join(names[:_NAMES_SHOWN])}{more}: use `solve ilp`"
+        )
     if len(model.costs) > MAX_COLUMNS:
         raise InputError(f"{path}: {len(model.costs):,} variables; the limit is {MAX_COLUMNS:,}")
     return model
@@ -74,6 +79,7 @@ def read(path: Path, setting: Setting) -> Instance:
 
 
 def export(instance: Instance) -> dict[str, str]:
+    """The instance as an MPS file, exact to the bit."""
     n, d = instance["A"].shape
     model = mps.Model(
         matrix=instance["A"],

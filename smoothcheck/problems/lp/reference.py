@@ -10,21 +10,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from smoothcheck.core.errors import Skip
 from smoothcheck.core.exact import fractions
 from smoothcheck.core.inputs import as_count
-from smoothcheck.core.types import Status
-from smoothcheck.problems.lp.solution import (
+from smoothcheck.core.types import Floats, Status
+from smoothcheck.problems.lp.types import (
     MAX_PIVOTS,
     PINNED,
     Solution,
     checked,
     checked_start,
     from_exact,
-    lots,
+    seeded_draws,
 )
 
 Exact = Any
 """An object array of fractions."""
+_VARIANT_WORK, _VARIANT_PIVOTS = 600, 30
+"""The most rows times columns squared, and the most pivots, that `reference_variant` takes on."""
 
 
 class Simplex:
@@ -175,7 +178,9 @@ def reference(
     A, b, c = checked(A, b, c, method)
     start, budget = checked_start(start, len(c), method), as_count("max_pivots", max_pivots)
     method = "dual" if method == "perceptron" else method
-    simplex = Simplex(fractions(A), fractions(b), fractions(lots(as_count("seed", seed), len(b))), budget)
+    simplex = Simplex(
+        fractions(A), fractions(b), fractions(seeded_draws(as_count("seed", seed), len(b))), budget
+    )
     costs, u = fractions(c), None
     simplex.choose_rows()
     status, farkas = simplex.dual_walk(costs) if method == "dual" else simplex.phase_one(method)
@@ -194,3 +199,10 @@ def reference(
         basis=np.array(simplex.basis, dtype=np.int64),
         trail=np.array(simplex.trail[:trail]) if trail else None,
     )
+
+
+def reference_variant(A: Floats, b: Floats, c: Floats) -> Solution:
+    """`reference` as a variant, which declines what would take long in fractions."""
+    if A.size * len(c) > _VARIANT_WORK:
+        raise Skip("too large for exact arithmetic")
+    return reference(A, b, c, max_pivots=_VARIANT_PIVOTS)

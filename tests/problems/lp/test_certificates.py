@@ -21,7 +21,7 @@ def rows_that_do_not_cancel(d):
     return ([[1], [-1]], [0, -1], [1]), "infeasible", {"multipliers": [1 + d, 1]}
 
 
-def ray_with_dust_for_a_zero(d):
+def ray_with_rounding_for_a_zero(d):
     return ([[1, 0]], [1], [0, 1]), "unbounded", {"point": [0, 0], "ray": [d, 1]}
 
 
@@ -45,7 +45,7 @@ def flaw_of(case, tol=1e-9):
         (point_short_of_the_optimum, 3e-9, "the primal and dual objectives differ"),
         (multiplier_past_the_cost, 2e-9, "the combined rows miss the cost of variable 0"),
         (rows_that_do_not_cancel, 2e-9, "the combined rows leave variable 0"),
-        (ray_with_dust_for_a_zero, 2.0**-46, "the ray runs into row 0"),
+        (ray_with_rounding_for_a_zero, 2.0**-46, "the ray runs into row 0"),
     ],
 )
 def test_an_error_is_forgiven_up_to_its_limit_and_never_at_tol_zero(case, limit, reason):

@@ -6,7 +6,9 @@ from matplotlib.figure import Figure
 
 from benchmarks.corpus.lp import Dantzig
 from smoothcheck.core.errors import Violation
-from smoothcheck.problems.lp import PROBLEM, Solution, constructions, status
+from smoothcheck.problems.lp import PROBLEM, Solution
+from smoothcheck.problems.lp.contract import status
+from smoothcheck.problems.lp.families import constructions
 
 CORNER = ([[-1, 0], [0, -1], [2, 1], [1, 3]], [1, 1, 4, 7], [1, 1])
 EMPTY, OPEN = ([[1], [-1]], [0, -1], [1]), ([[-1]], [0], [1])
@@ -96,7 +98,7 @@ def test_a_textbook_tableau_cycles_on_the_examples(name, ties):
     assert len(set(bases)) < len(bases) == 50
 
 
-def test_breeding_cannot_grow_the_scale():
+def test_mutation_cannot_grow_the_scale():
     rng, instance = np.random.default_rng(0), instance_of(CORNER)
     for _ in range(500):
         instance = PROBLEM.neighbour(instance, rng)
@@ -172,7 +174,7 @@ def test_a_strip_is_thin_in_proportion_to_how_far_out_its_vertex_lies(far, expec
     assert verdict(([[1, -1], [-1, 1], [0, 1]], [1e-3, 0, far], [1, 0]), "infeasible") == expected
 
 
-def test_badly_scaled_rows_do_not_excuse_a_wrong_status():
+def test_badly_scaled_rows_do_not_hide_a_wrong_status():
     assert verdict(([[1e-4, 0], [0, 1e4]], [1, 1], [1, 1]), "infeasible") == "wrong-status"
 
 

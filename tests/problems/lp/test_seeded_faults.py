@@ -2,19 +2,12 @@
 
 import numpy as np
 
-from smoothcheck.problems.lp import (
-    PROBLEM,
-    constructions,
-    dual,
-    families,
-    halfspace,
-    jitted,
-    phases,
-    proof,
-    solver,
-)
-from smoothcheck.problems.lp.algebra import LOST
-from smoothcheck.problems.lp.solution import PINNED, Solution
+from smoothcheck.problems.lp import PROBLEM
+from smoothcheck.problems.lp.families import constructions
+from smoothcheck.problems.lp.kernels import dual, primal, proof
+from smoothcheck.problems.lp.kernels.algebra import LOST
+from smoothcheck.problems.lp.solver import halfspace, methods, phases
+from smoothcheck.problems.lp.types import PINNED, Solution
 from tests.support import seeded_fault_tests, wrapped
 
 
@@ -22,7 +15,7 @@ def with_rule(wrong, right):
     def change(walk, A, b, c, u, nudge, scales, rule, *rest):
         return walk(A, b, c, u, nudge, scales, wrong if rule == right else rule, *rest)
 
-    return wrapped(jitted, "walk", change)
+    return wrapped(primal, "walk", change)
 
 
 def single_precision_start(walk, A, b, c, u, *rest):
@@ -30,7 +23,7 @@ def single_precision_start(walk, A, b, c, u, *rest):
 
 
 def noise_on_b_alone(monkeypatch):
-    monkeypatch.setitem(PROBLEM.noise, "both", families.NOISE["b"])
+    monkeypatch.setitem(PROBLEM.noise, "both", PROBLEM.noise["b"])
 
 
 def no_perturbation_of_ties(walk, A, b, c, u, nudge, *rest):
@@ -39,7 +32,7 @@ def no_perturbation_of_ties(walk, A, b, c, u, nudge, *rest):
 
 def overlooks_the_last_row(walk, A, b, *rest):
     rule, basis = rest[4], rest[7]
-    seen = rule == jitted.NEAREST or len(b) - 1 in basis
+    seen = rule == primal.NEAREST or len(b) - 1 in basis
     return walk(A, b if seen else np.append(b[:-1], 1e300), *rest)
 
 
@@ -54,7 +47,7 @@ def dual_gives_up(run, A, b, c, limit, members, edges):
 
 
 def rule_gives_up(rule):
-    return wrapped(jitted, "walk", lambda walk, *given: (LOST, -1, 0) if given[6] == rule else walk(*given))
+    return wrapped(primal, "walk", lambda walk, *given: (LOST, -1, 0) if given[6] == rule else walk(*given))
 
 
 def makes_no_pivot(propose, A, b, c, *_):
@@ -65,29 +58,29 @@ def always_infeasible(propose, A, b, *_):
     return Solution("infeasible", "infeasible", None, 0, multipliers=0 * b), True
 
 
-IDLE = wrapped(solver, "propose", makes_no_pivot)
+IDLE = wrapped(methods, "propose", makes_no_pivot)
 FAULTS = {
     "B8": wrapped(halfspace, "homogenised", lambda rows, A, b: rows(A, b)[:-1]),
     "C1": wrapped(constructions, "shadow_direction", lambda direction, d: -direction(d)),
-    "C2": wrapped(jitted, "walk", single_precision_start),
+    "C2": wrapped(primal, "walk", single_precision_start),
     "C3": [noise_on_b_alone, IDLE],
     "C5": wrapped(phases, "_phase_one", lambda *_: None),
-    "C6": [wrapped(jitted, "walk", overlooks_the_last_row), IDLE],
-    "C7": with_rule(jitted.STEEPEST, jitted.DANTZIG),
-    "lp-shadow-path": with_rule(jitted.DANTZIG, jitted.SHADOW),
+    "C6": [wrapped(primal, "walk", overlooks_the_last_row), IDLE],
+    "C7": with_rule(primal.STEEPEST, primal.DANTZIG),
+    "lp-shadow-path": with_rule(primal.DANTZIG, primal.SHADOW),
     "lp-duality": [
-        wrapped(solver, "_examined", trusts_the_floats),
-        wrapped(solver, "_propose_by_dual", always_infeasible),
+        wrapped(methods, "_examined", trusts_the_floats),
+        wrapped(methods, "_propose_by_dual", always_infeasible),
     ],
-    "lp-no-cycling": [wrapped(jitted, "walk", no_perturbation_of_ties), IDLE],
+    "lp-no-cycling": [wrapped(primal, "walk", no_perturbation_of_ties), IDLE],
     "lp-fast-paths": [
         wrapped(dual, "run", dual_gives_up),
-        *map(rule_gives_up, (jitted.SHADOW, jitted.DANTZIG, jitted.BLAND, jitted.STEEPEST)),
+        *map(rule_gives_up, (primal.SHADOW, primal.DANTZIG, primal.BLAND, primal.STEEPEST)),
         wrapped(phases, "_phase_one", lambda _, program, state, *rest: setattr(state, "ending", LOST)),
         wrapped(phases, "polished", lambda _, A, b, c, limit, state: state),
         wrapped(proof, "prove", lambda prove, *given: (False, prove(*given)[1])),
-        wrapped(solver, "flaw", lambda *_: "nothing holds within tol"),
+        wrapped(methods, "flaw", lambda *_: "nothing holds within tol"),
     ],
-    "lp-agreement": with_rule(jitted.DANTZIG, jitted.STEEPEST),
+    "lp-agreement": with_rule(primal.DANTZIG, primal.STEEPEST),
 }
 TestClaims = seeded_fault_tests(PROBLEM, FAULTS)

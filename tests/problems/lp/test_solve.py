@@ -6,8 +6,10 @@ import pytest
 
 from smoothcheck.core.errors import InputError
 from smoothcheck.problems import lp
-from smoothcheck.problems.lp import constructions, dual, exact, jitted, proof, solver
-from smoothcheck.problems.lp.solution import MAX_COLUMNS, PINNED, RULES
+from smoothcheck.problems.lp.families import constructions
+from smoothcheck.problems.lp.kernels import dual, primal, proof
+from smoothcheck.problems.lp.solver import exact, methods
+from smoothcheck.problems.lp.types import MAX_COLUMNS, PINNED, RULES
 from tests.support import array_forms
 
 SIMPLEX = ("dual", *RULES)
@@ -52,7 +54,7 @@ def test_floats_never_prove_a_wrong_status():
         instance = lp.PROBLEM.family[family].build(rng, 6)
         noise = 10 ** rng.uniform(-17, -11)
         data = [instance[key] + rng.normal(0, noise, instance[key].shape) for key in "Abc"]
-        found, proved = solver.propose(*data, "steepest", 1000)
+        found, proved = methods.propose(*data, "steepest", 1000)
         truth = exact.finish(*data, np.full(len(data[2]), PINNED))
         assert lp.flaw(*data, truth, 0) is None
         assert found.status == truth.status or not proved
@@ -135,7 +137,7 @@ def test_every_array_form_uses_one_compiled_signature(form, method):
     given = [array_forms(np.array(values, float))[form] for values in (A, B, C)]
     assert lp.solve(*given, method=method).answer.tolist() == [1, 2]
     assert [np.asarray(values).tolist() for values in given] == [A, B, C]
-    assert max(len(kernel.signatures) for kernel in (dual.run, jitted.walk, proof.prove)) == 1
+    assert max(len(kernel.signatures) for kernel in (dual.run, primal.walk, proof.prove)) == 1
 
 
 @pytest.mark.parametrize("solve", [lp.solve, lp.reference])

@@ -13,7 +13,7 @@ import numpy as np
 
 from smoothcheck.core.jit import inlined, inner, kernel, leaf, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.lp.algebra import (
+from smoothcheck.problems.lp.kernels.algebra import (
     CAPPED,
     FEASIBLE,
     INFEASIBLE,
@@ -32,7 +32,7 @@ from smoothcheck.problems.lp.algebra import (
     products,
     row_weights,
 )
-from smoothcheck.problems.lp.solution import PINNED
+from smoothcheck.problems.lp.types import PINNED
 
 _BOX, _CONE, _PINS = range(3)  # The stages.
 _FIRST_BOX = 3.0  # M, in units of the rows' mean distance from the origin.
@@ -199,6 +199,7 @@ def _pivot_until_feasible(
     every, working, x, rates, edge = scratch
     stage, level, scale, enough, precise = _BOX, 1.0, 1.0, math.inf, as_bool(False)
     steps = count = as_int(0)
+    lost_after, invert_every = 1000 + 200 * (n + d), 100 + 8 * d
     _set_sides(b, level, box, basis)
     while True:
         poll()
@@ -227,7 +228,7 @@ def _pivot_until_feasible(
                 if stage > _PINS or (stage == _CONE and not boxed):
                     return OPTIMAL if satisfied else INFEASIBLE, row, steps
             continue
-        if steps == limit or steps > 1000 + 200 * (n + d):
+        if steps == limit or steps > lost_after:
             return CAPPED if steps == limit else LOST, -1, steps
         _shift_multipliers(rates, k, 1 / rows.weights[row], stage == _PINS and members[k] == PINNED, basis)
         exchange(edges, rates, k, edge)
@@ -236,7 +237,7 @@ def _pivot_until_feasible(
             x[j] -= excess * edge[j]
         members[k], basis.sides[k] = row, level * b[row]
         steps += 1
-        if steps % (100 + 8 * d) == 0 and not invert(A, members, edges):
+        if steps % invert_every == 0 and not invert(A, members, edges):
             return LOST, -1, steps
 
 

@@ -11,24 +11,27 @@ from smoothcheck.core import exact
 from smoothcheck.core.grades import LARGEST, Miss
 from smoothcheck.core.types import Floats
 
-DUST = 2.0**-44
+ROUNDING_SHARE = 2.0**-44
 """What rounding leaves in any entry of a computed vector, as a share of the largest."""
-_LOOSE, _BY_NORM = 3e-6, 1e-7
+_LOOSE_ON_SUM, _LOOSE_ON_NORM = 3e-6, 1e-7
 """A few times the loosest default tolerances: 1e-6 on one sum, and 1e-8 on a norm."""
+_NORM_SHARE = 1 / 4
+"""The share of that tolerance on a norm that is granted on |A| |x| in a row, and on x in a cost."""
 _GROSS_SHARE = 1e-3
 """The share of its terms at which a `Miss` is gross."""
 
 
 def of_rows(A: Floats, b: Floats, sizes: Floats) -> Floats:
+    """1 plus the magnitudes of the terms in each entry of A x - b, where x has entries of these sizes."""
     return 1 + np.abs(b) + np.abs(A) @ sizes
 
 
 def allowed(tol: float, A: Floats, b: Floats, sizes: Floats) -> Floats:
     """By how much each entry of A x - b may be off, where x has entries of these sizes."""
-    return tol * (1 + np.abs(b)) + np.abs(A) @ (tol * sizes + min(tol, DUST) * sizes.max())
+    return tol * (1 + np.abs(b)) + np.abs(A) @ (tol * sizes + min(tol, ROUNDING_SHARE) * sizes.max())
 
 
-def is_pinned(A: Floats, b: Floats, x: Floats, columns: np.ndarray) -> bool:
+def is_determined(A: Floats, b: Floats, x: Floats, columns: np.ndarray) -> bool:
     """Whether the rows that are tight at x determine its entries in these columns, as at a vertex.
 
     If they don't, x lies out along a direction in which it is free, and its size there is its own choice.
@@ -45,18 +48,24 @@ def is_pinned(A: Floats, b: Floats, x: Floats, columns: np.ndarray) -> bool:
 def loose_sides(A: Floats, b: Floats, sizes: Floats) -> Floats:
     """How far each b_i may move unnoticed by a solver: by its tolerance on the row, rescaled or not, and
     on the largest number in b, x or the slacks."""
-    return _LOOSE * of_rows(A, b, 1 + sizes) + _by_norm(b, sizes, np.abs(A) @ sizes / 4)
+    return _LOOSE_ON_SUM * of_rows(A, b, 1 + sizes) + _by_norm(b, sizes, _NORM_SHARE * (np.abs(A) @ sizes))
 
 
-def loose_costs(A: Floats, c: Floats, *others: Floats) -> Floats:
+def loose_costs(A: Floats, c: Floats, x_size: float = 0.0) -> Floats:
     """How far each cost may move unnoticed by a solver: by its tolerance on that cost, on the largest
-    number in c or the `others`, and on the sign of each row's multiplier."""
-    return _LOOSE * (1 + np.abs(c) + np.abs(A).max(axis=0)) + _by_norm(c, *others)
+    number in c, and on the sign of each row's multiplier.
+
+    An interior-point solver's dual residual also scales with `x_size`, the largest entry of x.
+    """
+    return _LOOSE_ON_SUM * (1 + np.abs(c) + np.abs(A).max(axis=0)) + _by_norm(c, _NORM_SHARE * x_size)
 
 
-def _by_norm(*vectors: Floats) -> float:
-    """It stops growing where ordinary numbers end, so one huge side can't excuse every other row."""
-    return _BY_NORM * min(LARGEST, max(float(np.abs(vector).max()) for vector in vectors))
+def _by_norm(*vectors: Floats | float) -> float:
+    """A solver's tolerance on the largest of these entries.
+
+    It stops growing where ordinary numbers end, so that one huge side can't loosen every other row.
+    """
+    return _LOOSE_ON_NORM * min(LARGEST, max(float(np.abs(vector).max()) for vector in vectors))
 
 
 def miss(amount: float, own: float, unnoticed: float) -> Miss:

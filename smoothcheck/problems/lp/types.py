@@ -1,4 +1,4 @@
-"""What every LP solver here takes and returns."""
+"""The result type, the limits, and the checks of arguments that `solve` and `reference` share."""
 
 import functools
 from dataclasses import dataclass
@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from smoothcheck.core.errors import InputError, unknown
-from smoothcheck.core.inputs import as_floats, same_length
-from smoothcheck.core.types import Floats, Ints, Result, Status
+from smoothcheck.core.inputs import as_floats, as_layout, same_length
+from smoothcheck.core.types import Floats, Instance, Ints, Result, Status
 
+INPUTS = ("A", "b", "c")
 RULES = ("shadow", "dantzig", "bland", "steepest")
 METHODS = ("dual", *RULES, "perceptron")
 MAX_COLUMNS = 4000
@@ -48,10 +49,17 @@ def from_exact(status: Status, steps: int, value: Any = None, **certificate: Any
 
 
 def rounded(rationals: ArrayLike) -> Floats:
+    """The nearest floats."""
     try:
         return np.array(rationals, dtype=np.float64)
     except OverflowError:
         raise InputError("the solution is beyond the range of float64: rescale A, b or c") from None
+
+
+def program_of(instance: Instance) -> tuple[Floats, Floats, Floats]:
+    """A, b and c, laid out as the kernels take them."""
+    A, b, c = instance["A"], instance["b"], instance["c"]
+    return as_layout("A", A, 2), as_layout("b", b, 1), as_layout("c", c, 1)
 
 
 def checked(A: ArrayLike, b: ArrayLike, c: ArrayLike, method: str) -> tuple[Floats, Floats, Floats]:
@@ -69,6 +77,7 @@ def checked(A: ArrayLike, b: ArrayLike, c: ArrayLike, method: str) -> tuple[Floa
 
 
 def checked_start(start: ArrayLike | None, columns: int, method: str) -> Floats | None:
+    """The shadow rule's first objective as an array, if one was given."""
     if start is None:
         return None
     if method != "shadow":
@@ -79,7 +88,7 @@ def checked_start(start: ArrayLike | None, columns: int, method: str) -> Floats 
 
 
 @functools.lru_cache(maxsize=8)  # Seeding a generator takes as long as solving a small program.
-def lots(seed: int, rows: int) -> Floats:
+def seeded_draws(seed: int, rows: int) -> Floats:
     """All that a seed decides: for each row, and Phase I's extra one, two numbers in [1, 2).
 
     The first weighs the row in the shadow rule's starting objective, the second breaks ties.

@@ -11,7 +11,7 @@ import numpy as np
 
 from smoothcheck.core.exact import integers
 from smoothcheck.core.types import Floats, Ints, Status
-from smoothcheck.problems.lp.solution import PINNED, Solution, from_exact
+from smoothcheck.problems.lp.types import PINNED, Solution, from_exact
 
 WORK = 3e10
 """The default budget, in rough counts of operations on machine words."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from smoothcheck.core.jit import inner, kernel, leaf, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.lp.algebra import (
+from smoothcheck.problems.lp.kernels.algebra import (
     INFEASIBLE,
     OPTIMAL,
     combine,
@@ -21,7 +21,7 @@ from smoothcheck.problems.lp.algebra import (
     norm,
     products,
 )
-from smoothcheck.problems.lp.solution import PINNED
+from smoothcheck.problems.lp.types import PINNED
 
 _UNIT = 2.0**-52
 _UNDERFLOW = 1e-300

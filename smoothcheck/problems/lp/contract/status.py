@@ -6,16 +6,18 @@ import numpy as np
 
 from smoothcheck.core.grades import WORST_CONDITION
 from smoothcheck.core.types import Floats
-from smoothcheck.problems.lp import oracle, terms
-from smoothcheck.problems.lp.solution import Solution, rounded
+from smoothcheck.problems.lp.contract import oracle, terms
+from smoothcheck.problems.lp.types import Solution, rounded
+
+_SMALL_SIZE, _SMALL_ENTRY = 12, 100
 
 
 def small_and_whole(A: Floats, b: Floats, c: Floats) -> bool:
     """Such data were never rounded, and floats can decide them: the status must be exactly right."""
-    if max(A.shape) > 12:
+    if max(A.shape) > _SMALL_SIZE:
         return False
     entries = np.concatenate([A.ravel(), b, c])
-    return bool((entries == np.rint(entries)).all() and np.abs(entries).max() <= 100)
+    return bool((entries == np.rint(entries)).all() and np.abs(entries).max() <= _SMALL_ENTRY)
 
 
 def is_wrong(A: Floats, b: Floats, c: Floats, said: str, truth: Solution, tol: float) -> bool:
@@ -23,21 +25,21 @@ def is_wrong(A: Floats, b: Floats, c: Floats, said: str, truth: Solution, tol: f
     if small_and_whole(A, b, c):
         return True
     sides = terms.allowed(tol, A, b, np.abs(oracle.vertex(A, b, truth)))
-    costs = tol * (1 + np.abs(c)) + min(tol, terms.DUST) * np.abs(c).max()
+    costs = tol * (1 + np.abs(c)) + min(tol, terms.ROUNDING_SHARE) * np.abs(c).max()
     return _stays_wrong(A, b, c, said, truth, sides, costs)
 
 
-def excuse(A: Floats, b: Floats, c: Floats, said: str, truth: Solution) -> str:
+def why_only_a_limit(A: Floats, b: Floats, c: Floats, said: str, truth: Solution) -> str:
     """Why a wrong status is only a limit, if a released solver's tolerances can explain it.
 
     Tolerances let more points pass as feasible, and more as optimal. So on exact data they never
-    excuse overlooking a feasible point or a bound, however thin the region or flat the objective.
+    explain overlooking a feasible point or a bound, however thin the region or flat the objective.
     """
     overlooked = said == "infeasible" or (said, truth.status) == ("unbounded", "optimal")
     if overlooked and small_and_whole(A, b, c):
         return ""
     sizes = np.abs(oracle.vertex(A, b, truth))
-    costs = terms.loose_costs(A, c, sizes / 4)  # An interior-point solver's dual residual scales with x too.
+    costs = terms.loose_costs(A, c, x_size=sizes.max())
     if _stays_wrong(A, b, c, said, truth, terms.loose_sides(A, b, sizes), costs):
         return ""
     moved = "b" if "infeasible" in (said, truth.status) else "c"
@@ -73,7 +75,7 @@ def _rises(c: Floats, unbounded: Solution, costs: Floats) -> bool:
 
 
 def _well_conditioned(A: Floats, solution: Solution) -> bool:
-    """Of the basis, once A's rows and then its columns are scaled to a largest entry of 1."""
+    """Whether the basis is, once A's rows and then its columns are scaled to a largest entry of 1."""
     for axis in (1, 0):
         largest = np.abs(A).max(axis=axis, keepdims=True)
         A = A / np.where(largest > 0, largest, 1.0)

@@ -3,22 +3,14 @@
 import numpy as np
 
 from smoothcheck.core.errors import Skip
-from smoothcheck.core.inputs import as_layout
-from smoothcheck.core.types import Floats, Instance, Ints
-from smoothcheck.problems.lp.solution import PINNED, Solution, rounded
-from smoothcheck.problems.lp.solver import propose, settle
+from smoothcheck.core.types import Floats, Ints
+from smoothcheck.problems.lp.solver.methods import finish_exactly, propose
+from smoothcheck.problems.lp.types import PINNED, Solution, rounded
 
 _RULE = "steepest"  # It shares its kernels with `shadow`, so `fuzz` has less to compile.
 _WORK = 5e7
+"""The budget of exact arithmetic for one program: about 50 ms."""
 _PIVOTS = 20_000
-
-
-def program(instance: Instance) -> tuple[Floats, Floats, Floats]:
-    return (
-        as_layout("A", instance["A"], 2),
-        as_layout("b", instance["b"], 1),
-        as_layout("c", instance["c"], 1),
-    )
 
 
 def proposed(A: Floats, b: Floats, c: Floats) -> tuple[Solution, bool]:
@@ -28,7 +20,7 @@ def proposed(A: Floats, b: Floats, c: Floats) -> tuple[Solution, bool]:
 
 def decided(A: Floats, b: Floats, c: Floats, proposal: Solution, proved: bool) -> Solution:
     """The exact solution, or at a size where that costs too much, a proved one in floats."""
-    if (solution := settle(A, b, c, proposal, _WORK)).status != "undecided":
+    if (solution := finish_exactly(A, b, c, proposal, _WORK)).status != "undecided":
         return solution
     if proved:
         return proposal

@@ -4,13 +4,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from smoothcheck.core.inputs import as_count, as_number
-from smoothcheck.core.types import Floats
-from smoothcheck.problems.lp import exact, halfspace, phases, proof
-from smoothcheck.problems.lp.algebra import CAPPED, INFEASIBLE, OPTIMAL, UNBOUNDED
-from smoothcheck.problems.lp.certificates import flaw
-from smoothcheck.problems.lp.solution import MAX_PIVOTS, Solution, checked, checked_start, rounded
+from smoothcheck.core.options import Setting
+from smoothcheck.core.types import Floats, Instance
+from smoothcheck.problems.lp.kernels import proof
+from smoothcheck.problems.lp.kernels.algebra import CAPPED, INFEASIBLE, OPTIMAL, UNBOUNDED
+from smoothcheck.problems.lp.solver import exact, halfspace, phases
+from smoothcheck.problems.lp.solver.certificates import flaw
+from smoothcheck.problems.lp.types import MAX_PIVOTS, Solution, checked, checked_start, rounded
 
 _MAX_TRAIL = 2**20
+_MAX_TOL = 1e-3
 
 
 def solve(
@@ -39,7 +42,7 @@ def solve(
     (A, b, c), u = checked(A, b, c, method), None
     # Defaults need no checking, which counts on programs that take microseconds.
     if tol or seed or trail or start is not None or max_pivots is not MAX_PIVOTS:
-        u, tol = checked_start(start, len(c), method), as_number("tol", tol, 0, 1e-3)
+        u, tol = checked_start(start, len(c), method), as_number("tol", tol, 0, _MAX_TOL)
         seed, max_pivots = as_count("seed", seed), as_count("max_pivots", max_pivots)
         trail = as_count("trail", trail, 0, _MAX_TRAIL)
     if method == "dual":
@@ -55,7 +58,14 @@ def solve(
     if tol:
         with np.errstate(all="ignore"):
             return _within(tol, A, b, c, solution, proved)
-    return solution if proved else _in_floats(settle(A, b, c, solution))
+    return solution if proved else _in_floats(finish_exactly(A, b, c, solution))
+
+
+def solve_instance(method: str, instance: Instance, setting: Setting) -> Solution:
+    """`solve` for `measure` and `fuzz`. The shadow rule takes the instance's starting objective, if any."""
+    start = instance.get("start") if method == "shadow" else None
+    A, b, c, options = instance["A"], instance["b"], instance["c"], setting.options
+    return solve(A, b, c, method=method, start=start, tol=options["tol"], max_pivots=options["max_pivots"])
 
 
 def _within(tol: float, A: Floats, b: Floats, c: Floats, proposed: Solution, proved: bool) -> Solution:
@@ -65,9 +75,9 @@ def _within(tol: float, A: Floats, b: Floats, c: Floats, proposed: Solution, pro
     """
     if (proved and proposed.status != "infeasible") or not flaw(A, b, c, proposed, tol):
         return proposed
-    solution = proposed if proved else _in_floats(settle(A, b, c, proposed))
+    solution = proposed if proved else _in_floats(finish_exactly(A, b, c, proposed))
     if solution.status == "infeasible" and flaw(A, b, c, solution, tol):
-        eased = _in_floats(settle(A, b + tol * np.abs(b), c, solution))
+        eased = _in_floats(finish_exactly(A, b + tol * np.abs(b), c, solution))
         eased.path = "eased"
         return solution if flaw(A, b, c, eased, tol) else eased
     return solution
@@ -91,6 +101,7 @@ def propose(
 
 
 def _propose_by_dual(A: Floats, b: Floats, c: Floats, limit: int) -> tuple[Solution, bool]:
+    """As `propose`, by the dual simplex method. What isn't proved at once gets a second try."""
     state = phases.by_dual(A, b, c, limit)
     solution, proved = _examined(A, b, c, state)
     solution.path = "dual"
@@ -102,7 +113,7 @@ def _propose_by_dual(A: Floats, b: Floats, c: Floats, limit: int) -> tuple[Solut
     return solution, proved
 
 
-def settle(A: Floats, b: Floats, c: Floats, proposed: Solution, work: float = exact.WORK) -> Solution:
+def finish_exactly(A: Floats, b: Floats, c: Floats, proposed: Solution, work: float = exact.WORK) -> Solution:
     """The exact solution, reached from a proposed one's basis. Its certificate is in fractions."""
     assert proposed.basis is not None
     solution = exact.finish(A, b, c, proposed.basis, work)
@@ -112,6 +123,7 @@ def settle(A: Floats, b: Floats, c: Floats, proposed: Solution, work: float = ex
 
 
 def _examined(A: Floats, b: Floats, c: Floats, state: phases.Proposal) -> tuple[Solution, bool]:
+    """A proposal as a solution with its certificate, and whether floats prove its status."""
     ending, basis, edges, steps = state.ending, state.basis, state.edges, state.steps
     if ending not in (OPTIMAL, INFEASIBLE, UNBOUNDED):
         return Solution(None, "undecided", None, steps, basis=basis, trail=state.trail), False

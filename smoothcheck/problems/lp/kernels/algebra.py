@@ -12,8 +12,17 @@ import numpy as np
 
 from smoothcheck.core.jit import inlined, inner, kernel, leaf, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.lp.lanes import add_product, load, repeat, store, total, totals, width, zeros
-from smoothcheck.problems.lp.solution import PINNED
+from smoothcheck.problems.lp.kernels.lanes import (
+    add_product,
+    load,
+    repeat,
+    store,
+    total,
+    totals,
+    width,
+    zeros,
+)
+from smoothcheck.problems.lp.types import PINNED
 
 OPTIMAL, INFEASIBLE, UNBOUNDED, CAPPED, LOST = range(5)
 """How a kernel's run ends. `LOST`: rounding made the basis singular, or stopped all progress."""

@@ -7,7 +7,8 @@ import numpy as np
 from smoothcheck.core.grades import LARGEST, Scale, condition_scale, entry_scales
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Floats, Instance
-from smoothcheck.problems.lp import oracle
+from smoothcheck.problems.lp.contract import oracle
+from smoothcheck.problems.lp.types import INPUTS, program_of
 
 _NOISE = 2.0**-44
 """A computed figure that is this small beside its terms stands for zero."""
@@ -22,9 +23,9 @@ _LEAST_ANGLE = 1e-5
 
 
 def scales(instance: Instance, setting: Setting) -> list[Scale]:
-    """Of the entries, and of what a solver computes from them on its way to the answer."""
-    A, b, c = oracle.program(instance)
-    received = [instance[key] for key in "Abc" if key in setting.takes]
+    """The scales of the entries, and of what a solver computes from them on its way to the answer."""
+    A, b, c = program_of(instance)
+    received = [instance[key] for key in INPUTS if key in setting.takes]
     if not received:
         return []
     with np.errstate(all="ignore"):
@@ -32,7 +33,7 @@ def scales(instance: Instance, setting: Setting) -> list[Scale]:
 
 
 def _matrix_scales(A: Floats, b: Floats, c: Floats) -> Iterator[Scale]:
-    """Of what one pivot, or a solver's own scaling, makes of the entries."""
+    """The scales of what one pivot, or a solver's own scaling, makes of the entries."""
     if not A.any():
         return
     intercept = float((np.abs(b)[:, None] / np.where(A, np.abs(A), np.inf)).max())
@@ -53,19 +54,19 @@ def _unit(rows: Floats) -> Floats:
 
 
 def _least_angle(A: Floats) -> float:
-    """Between rows that aren't parallel. Each is compared with its neighbours in one direction."""
+    """The least angle between rows that aren't parallel.
+
+    The rows are sorted along one generic direction, and each is compared with the next.
+    """
     rows = _unit(A[A.any(axis=1)])
     heights = rows @ np.sqrt(np.arange(2, A.shape[1] + 2) + np.pi)
     rows = (rows * np.copysign(1.0, heights)[:, None])[np.argsort(np.abs(heights))]
-    return _least(np.linalg.norm(np.diff(rows, axis=0), axis=1))
-
-
-def _least(shares: Floats) -> float:
-    return float(shares[shares > _NOISE].min(initial=1.0))
+    angles = np.linalg.norm(np.diff(rows, axis=0), axis=1)
+    return float(angles[angles > _NOISE].min(initial=1.0))
 
 
 def _basis_scales(A: Floats, b: Floats, c: Floats) -> Iterator[Scale]:
-    """At the basis that shows the status."""
+    """The scales at the basis that shows the status."""
     solution, _ = oracle.proposed(A, b, c)
     rows = oracle.basis_rows(solution)
     if not len(rows):

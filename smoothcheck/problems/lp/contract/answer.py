@@ -16,8 +16,8 @@ from smoothcheck.core import answers, exact
 from smoothcheck.core.errors import Violation
 from smoothcheck.core.options import Setting
 from smoothcheck.core.types import Floats, Instance
-from smoothcheck.problems.lp import oracle, status, terms
-from smoothcheck.problems.lp.solution import Solution, rounded
+from smoothcheck.problems.lp.contract import oracle, status, terms
+from smoothcheck.problems.lp.types import Solution, program_of, rounded
 
 CHECKS = {
     "infeasible-point": "x satisfies every row within tol",
@@ -25,11 +25,14 @@ CHECKS = {
     "wrong-status": "x, 'infeasible' or 'unbounded' is the right kind of answer",
 }
 _DATA_ROUNDING = 2.0**-40
+"""The objective may be off by what this relative change of the rows would cause."""
+_ROWS_SHOWN, _ENTRIES_SHOWN = 8, 6
 _EPSILON = sys.float_info.epsilon
 
 
 def check(instance: Instance, answer: Any, setting: Setting) -> float:
-    A, b, c = oracle.program(instance)
+    """Judges the rows, status and objective. Returns the largest share of a tolerance that is used."""
+    A, b, c = program_of(instance)
     if isinstance(answer, str):
         if answer not in ("infeasible", "unbounded"):
             wanted = f"{len(c)} numbers, 'infeasible' or 'unbounded'"
@@ -54,18 +57,18 @@ def check(instance: Instance, answer: Any, setting: Setting) -> float:
 
 
 def _sizes(A: Floats, b: Floats, x: Floats, known: Floats) -> Floats:
-    """What the entries of x count for in a sum's terms.
+    """The magnitudes of x's entries, for scaling a tolerance.
 
-    They count in full at a vertex. Elsewhere they count for little more than those of the `known`
-    solution, or a variant could buy tolerance by going far along a direction that changes nothing.
+    They count in full at a vertex. Elsewhere they are cut to 1 more than those of the `known` solution,
+    or a variant could widen its tolerance by going far along a direction that changes nothing.
     """
     sizes, most = np.abs(x), 1 + np.abs(known)
     beyond = sizes > most
-    return sizes if not beyond.any() or terms.is_pinned(A, b, x, beyond) else np.fmin(sizes, most)
+    return sizes if not beyond.any() or terms.is_determined(A, b, x, beyond) else np.fmin(sizes, most)
 
 
 def _share(amount: Fraction, allowed: float) -> float:
-    """Of a tolerance that was kept."""
+    """The share of its tolerance that an amount uses."""
     return float(amount / Fraction(allowed)) if amount > 0 else 0.0
 
 
@@ -96,7 +99,7 @@ def _check_rows(A: Floats, b: Floats, x: Floats, truth: Solution, tol: float) ->
 
 
 def _shortfall(c: Floats, x: Floats, truth: Solution, tol: float) -> float:
-    """At least the share of its tolerance by which c.x is below the optimum.
+    """An upper bound, in floats, on the share of its tolerance by which c.x is below the optimum.
 
     Being above it is no fault: rows that hold only within tol allow that.
     """
@@ -117,8 +120,8 @@ def _check_objective(A: Floats, b: Floats, c: Floats, x: Floats, truth: Solution
     gap = exact.fractions(c) @ exact.fractions(truth.point) - exact.dot(c, x)
     if not gap > allowed:
         return _share(gap, allowed) if math.isfinite(allowed) else 0.0
-    way = np.minimum(np.abs(x - best), sizes + np.abs(best))
-    unnoticed = terms.loose_costs(A, c) @ way + y @ terms.loose_sides(A, b, sizes)
+    distance = np.minimum(np.abs(x - best), sizes + np.abs(best))
+    unnoticed = terms.loose_costs(A, c) @ distance + y @ terms.loose_sides(A, b, sizes)
     miss = terms.miss(_float(gap), float(np.abs(c) @ sizes), float(unnoticed))
     message = f"c.x is {miss.amount:.3g} below the optimum, {truth.objective:.6g} at {_shown(truth.point)}"
     raise Violation("suboptimal", message, _certificate(truth), miss)
@@ -129,7 +132,7 @@ def _check_status(A: Floats, b: Floats, c: Floats, said: str, truth: Solution, s
         return
     if truth.status == "infeasible":
         y = rounded(truth.multipliers)
-        rows = ", ".join(map(str, np.flatnonzero(y)[:8])) + (", ..." if np.count_nonzero(y) > 8 else "")
+        rows = _listed([str(row) for row in np.flatnonzero(y)], _ROWS_SHOWN)
         fact = f"the program is infeasible: rows {rows} combine to 0 <= {y @ b:.3g}"
     elif truth.status == "unbounded":
         fact = f"the program is unbounded: from {_shown(truth.point)}, c.x grows along {_shown(truth.ray)}"
@@ -137,7 +140,7 @@ def _check_status(A: Floats, b: Floats, c: Floats, said: str, truth: Solution, s
         fact = f"the optimum is {truth.objective:.6g}, at {_shown(truth.point)}"
     answered = "returns a point" if said == "optimal" else f"says {said!r}"
     evidence = _certificate(truth) | {"kind": f"{said} for {truth.status}"}
-    limit = "" if setting.tol_stated else status.excuse(A, b, c, said, truth)
+    limit = "" if setting.tol_stated else status.why_only_a_limit(A, b, c, said, truth)
     raise Violation("wrong-status", f"{answered}, but {fact}", evidence, limit=limit)
 
 
@@ -145,9 +148,13 @@ def _float(amount: Fraction) -> float:
     return float(min(amount, Fraction(sys.float_info.max)))
 
 
+def _listed(texts: list[str], most: int) -> str:
+    return ", ".join(texts if len(texts) <= most else [*texts[:most], "..."])
+
+
 def _shown(vector: Any) -> str:
     entries = [f"{value:.4g}" for value in (rounded(vector) + 0.0).tolist()]
-    return f"({', '.join(entries[:6])}{', ...' if len(entries) > 6 else ''})"
+    return f"({_listed(entries, _ENTRIES_SHOWN)})"
 
 
 def _texts(rationals: Any) -> list[str]:

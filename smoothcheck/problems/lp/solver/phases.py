@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.lp import dual, jitted
-from smoothcheck.problems.lp.algebra import CAPPED, INFEASIBLE, LOST, OPTIMAL, balance, invert
-from smoothcheck.problems.lp.solution import PINNED, RULES, lots
+from smoothcheck.problems.lp.kernels import dual, primal
+from smoothcheck.problems.lp.kernels.algebra import CAPPED, INFEASIBLE, LOST, OPTIMAL, balance, invert
+from smoothcheck.problems.lp.types import PINNED, RULES, seeded_draws
 
 _NO_TRAIL, _ONE = np.empty((0, 0)), np.ones(1)
 
 
 @dataclass(slots=True)
 class Proposal:
-    """Where a float method stopped, and why it thinks that it may."""
+    """The basis at which a float method stopped, and why it stopped. Nothing is proved yet."""
 
     basis: Ints
     edges: Floats
@@ -71,7 +71,7 @@ def polished(A: Floats, b: Floats, c: Floats, limit: int, state: Proposal) -> Pr
     if state.ending != CAPPED and not invert(program.A, state.basis, state.edges):
         state.ending = LOST
     if state.ending == OPTIMAL:
-        _walk(program, state, jitted.STEEPEST, costs, lots(0, len(b)), limit)
+        _walk(program, state, primal.STEEPEST, costs, seeded_draws(0, len(b)), limit)
     return program.unscaled(state)
 
 
@@ -79,12 +79,12 @@ def by_rule(
     A: Floats, b: Floats, c: Floats, rule: str, seed: int, start: Floats | None, limit: int, trail: int
 ) -> Proposal:
     """The primal simplex method with one of the textbook rules in both phases."""
-    program, draws, code, d = Program.balanced(A, b), lots(seed, len(b)), RULES.index(rule), len(c)
+    program, draws, code, d = Program.balanced(A, b), seeded_draws(seed, len(b)), RULES.index(rule), len(c)
     state, x = Proposal(np.empty(d, np.int64), np.zeros((d, d))), np.empty(d)
     state.basis.fill(PINNED)
     state.edges.ravel()[:: d + 1] = 1
-    jitted.walk(
-        program.A, b, c, c, draws[1, :-1] * program.sizes, program.scales, jitted.NEAREST, -1, d,
+    primal.walk(
+        program.A, b, c, c, draws[1, :-1] * program.sizes, program.scales, primal.NEAREST, -1, d,
         state.basis, state.edges, x, _NO_TRAIL,
     )  # fmt: skip
     _phase_one(program, state, code, x, draws, limit)
@@ -103,21 +103,22 @@ def _phase_one(program: Program, state: Proposal, rule: int, x: Floats, draws: F
     """Relaxes the rows outside the basis by t >= 0 and minimises t, unless x is feasible already."""
     n, d = program.A.shape
     lifted, sides = np.zeros((n + 1, d + 1)), np.empty(n + 1)
-    if (first := jitted.relax(program.A, program.b, program.sizes, state.basis, x, lifted, sides)) < 0:
+    if (first := primal.relax(program.A, program.b, program.sizes, state.basis, x, lifted, sides)) < 0:
         return
     sizes, scales = np.concatenate((program.sizes, _ONE)), np.concatenate((program.scales, _ONE))
-    aside = Proposal(np.array([*state.basis.tolist(), first], np.int64), np.empty((d + 1, d + 1)), LOST)
-    if invert(lifted, aside.basis, aside.edges):
-        _walk(Program(lifted, sides, sizes, scales), aside, rule, lifted[n], draws, limit, goal=n)
-    state.steps, state.ending = aside.steps, CAPPED if aside.ending == CAPPED else LOST
-    if aside.ending != OPTIMAL:
+    relaxed = Proposal(np.array([*state.basis.tolist(), first], np.int64), np.empty((d + 1, d + 1)), LOST)
+    if invert(lifted, relaxed.basis, relaxed.edges):
+        _walk(Program(lifted, sides, sizes, scales), relaxed, rule, lifted[n], draws, limit, goal=n)
+    state.steps, state.ending = relaxed.steps, CAPPED if relaxed.ending == CAPPED else LOST
+    if relaxed.ending != OPTIMAL:
         return
-    if n in (rows := aside.basis.tolist()):
+    if n in (rows := relaxed.basis.tolist()):
         dropped = rows.index(n)
     else:  # The multipliers are a Farkas vector: a row that has one is violated at the others' vertex.
-        dropped = np.argmax(np.where(aside.basis == PINNED, -1, -aside.edges[:, d] * sizes[aside.basis]))
-    state.index, aside.basis[dropped] = rows[dropped], rows[d]
-    state.basis = aside.basis[:d]
+        multipliers = -relaxed.edges[:, d] * sizes[relaxed.basis]
+        dropped = np.argmax(np.where(relaxed.basis == PINNED, -1, multipliers))
+    state.index, relaxed.basis[dropped] = rows[dropped], rows[d]
+    state.basis = relaxed.basis[:d]
     if invert(program.A, state.basis, state.edges):
         state.ending = OPTIMAL if state.index == n else INFEASIBLE
 
@@ -136,14 +137,15 @@ def _walk(
     """Pivots from a feasible basis to the end, in stretches between which the inverse is renewed."""
     A, (n, d) = program.A, program.A.shape
     drawn, nudge, x = np.empty(d), np.empty(n), np.empty(d)
-    jitted.draw_for(A, program.sizes, draws, state.basis, drawn, nudge)
-    if rule == jitted.BLAND:
+    primal.draw_objective_and_nudge(A, program.sizes, draws, state.basis, drawn, nudge)
+    if rule == primal.BLAND:
         nudge.fill(0)
     u, vertices, first = drawn if u is None else u, np.empty((trail, d)), state.steps
     best, improved = -math.inf, first
+    stretch, most_without_gain = 40 + 2 * d, 1000 + 20 * (n + d)
     while True:
-        state.ending, state.index, steps = jitted.walk(
-            A, program.b, c, u, nudge, program.scales, rule, goal, min(limit - state.steps, 40 + 2 * d),
+        state.ending, state.index, steps = primal.walk(
+            A, program.b, c, u, nudge, program.scales, rule, goal, min(limit - state.steps, stretch),
             state.basis, state.edges, x, vertices[state.steps - first :],
         )  # fmt: skip
         state.steps += steps
@@ -151,7 +153,7 @@ def _walk(
             break
         if (value := float(c @ x)) > best:
             best, improved = value, state.steps
-        if state.steps - improved > 1000 + 20 * (n + d) or not invert(A, state.basis, state.edges):
+        if state.steps - improved > most_without_gain or not invert(A, state.basis, state.edges):
             state.ending = LOST
             break
     if trail:

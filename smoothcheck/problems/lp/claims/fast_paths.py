@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from smoothcheck.core.claims import Evidence
+from smoothcheck.core.claims import Evidence, claim
 from smoothcheck.core.trial import Trial, few_fallbacks
 from smoothcheck.core.types import Floats, Rng
-from smoothcheck.problems.lp.problem import PROBLEM
-from smoothcheck.problems.lp.solution import RULES
-from smoothcheck.problems.lp.solver import solve
+from smoothcheck.problems.lp.families.programs import network
+from smoothcheck.problems.lp.solver.methods import solve
+from smoothcheck.problems.lp.types import RULES, program_of
 
 Data = tuple[Floats, Floats, Floats]
 _ROWS, _COLUMNS = 24, 5
@@ -44,14 +44,21 @@ def _level(rng: Rng) -> Data:
 
 def _network(rng: Rng) -> Data:
     """Degenerate, so its proof rests on the data being whole numbers."""
-    instance = PROBLEM.family["network"].build(rng, _ROWS)
-    return instance["A"], instance["b"], instance["c"]
+    return program_of(network(rng, _ROWS))
 
 
-def floats_answer(trial: Trial) -> Evidence:
+@claim("lp-fast-paths")
+def floats_answer_ordinary_programs(trial: Trial) -> Evidence:
+    """In 95% of runs on ordinary programs, each simplex method answers in floats without exact arithmetic,
+    and dual proves an optimum or infeasibility at its first try.
+
+    The programs are Gaussian ones of each status, and networks in whole numbers. On an unbounded one, dual
+    only finds a feasible vertex, and its second try finds the ray.
+    """
+
     def fallbacks(draw: Callable[[Rng], Data], method: str, path: str, tol: float = 0.0) -> int:
         runs = (solve(*draw(trial.rng), method=method, tol=tol) for _ in range(trial.count(30)))
-        return trial.answered_by(path, runs, f"{draw.__name__[1:]} programs")
+        return trial.answered_by(path, runs, f"{draw.__name__.removeprefix('_')} programs")
 
     count = fallbacks(_unbounded, "dual", "polished") + fallbacks(_level, "dual", "polished", tol=1e-9)
     for draw in _bounded, _infeasible, _network:

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from smoothcheck.core.exact import fractions
-from smoothcheck.problems.lp.solution import Solution
+from smoothcheck.problems.lp.types import Solution
 
-_DUST = 2.0**-46
+_ROUNDING_SHARE = 2.0**-46
 """What rounding leaves in an entry that should be zero, as a share of its vector's largest."""
 
 
@@ -34,7 +34,7 @@ def flaw(A: ArrayLike, b: ArrayLike, c: ArrayLike, solution: Solution, tol: floa
 
 def _allowance(matrix: Any, vector: Any, tol: float) -> Any:
     """How far each entry of `matrix @ vector` may be off."""
-    return abs(matrix) @ (tol * abs(vector) + _DUST * abs(vector).max(initial=0)) if tol else 0
+    return abs(matrix) @ (tol * abs(vector) + _ROUNDING_SHARE * abs(vector).max(initial=0)) if tol else 0
 
 
 def _farkas_flaw(A: Any, b: Any, y: Any, tol: float) -> str | None:

@@ -6,13 +6,17 @@ import numpy as np
 
 from smoothcheck.core.exact import fractions
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.lp import exact
-from smoothcheck.problems.lp.certificates import flaw
-from smoothcheck.problems.lp.solution import PINNED, Solution, from_exact
+from smoothcheck.problems.lp.solver import exact
+from smoothcheck.problems.lp.solver.certificates import flaw
+from smoothcheck.problems.lp.types import PINNED, Solution, from_exact
 
 _FIRST_UPDATES, _LATER_UPDATES = 200_000, 20_000
+"""The caps on the search for a first interior point, and on each later search."""
 _ROUNDS = 120
 _INDEPENDENT = 1e-9
+"""A unit row is independent of others if eliminating them leaves an entry above this."""
+_LEAST_GAIN = 1e-12
+"""The bisection ends at this share of the norm of x."""
 
 
 def homogenised(A: Floats, b: Floats) -> Floats:
@@ -28,7 +32,7 @@ def _unit(rows: Floats) -> Floats:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
-class Search:
+class BudgetedPerceptron:
     """Runs the perceptron again and again within one budget of updates."""
 
     def __init__(self, budget: int) -> None:
@@ -56,9 +60,9 @@ def maximise(A: Floats, b: Floats, c: Floats, budget: int) -> Solution:
     interior ends as `undecided`. The certificate is in fractions.
     """
     empty = ~A.any(axis=1)
-    if (absurd := empty & (b < 0)).any():
-        return from_exact("infeasible", 0, multipliers=fractions(1.0 * absurd))
-    search, rows, sides = Search(budget), A[~empty], b[~empty]
+    if (contradictory := empty & (b < 0)).any():
+        return from_exact("infeasible", 0, multipliers=fractions(1.0 * contradictory))
+    search, rows, sides = BudgetedPerceptron(budget), A[~empty], b[~empty]
     if (x := search.interior_point(rows, sides, _FIRST_UPDATES)) is None:
         return from_exact("undecided", search.steps)
     if not c.any():
@@ -73,7 +77,7 @@ def maximise(A: Floats, b: Floats, c: Floats, budget: int) -> Solution:
     return solution
 
 
-def _climb(search: Search, A: Floats, b: Floats, c: Floats, x: Floats) -> Solution:
+def _climb(search: BudgetedPerceptron, A: Floats, b: Floats, c: Floats, x: Floats) -> Solution:
     """Asks for a gain that doubles until it first fails, and is halved at each failure.
 
     Each question is put in coordinates centred on the best point and scaled to the gain. That keeps
@@ -93,7 +97,7 @@ def _climb(search: Search, A: Floats, b: Floats, c: Floats, x: Floats) -> Soluti
             tried.add(key)
             if (solution := exact.finish(A, b, c, basis, stay=True)).status != "undecided":
                 return solution
-        if gain < 1e-12 * np.linalg.norm(x) or search.steps >= search.budget:
+        if gain < _LEAST_GAIN * np.linalg.norm(x) or search.steps >= search.budget:
             break
     return from_exact("undecided", 0, point=fractions(x))
 

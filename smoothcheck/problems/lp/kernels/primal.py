@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from smoothcheck.core.jit import kernel, leaf, poll
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.lp.algebra import (
+from smoothcheck.problems.lp.kernels.algebra import (
     CAPPED,
     FEASIBLE,
     OPTIMAL,
@@ -23,7 +23,7 @@ from smoothcheck.problems.lp.algebra import (
     products,
     row_weights,
 )
-from smoothcheck.problems.lp.solution import PINNED, RULES
+from smoothcheck.problems.lp.types import PINNED, RULES
 
 SHADOW, DANTZIG, BLAND, STEEPEST = (RULES.index(rule) for rule in ("shadow", "dantzig", "bland", "steepest"))
 NEAREST = len(RULES)
@@ -216,7 +216,9 @@ def walk(
 
 
 @kernel(_nrt=False)
-def draw_for(A: Floats, sizes: Floats, draws: Floats, basis: Ints, u: Floats, nudge: Floats) -> None:
+def draw_objective_and_nudge(
+    A: Floats, sizes: Floats, draws: Floats, basis: Ints, u: Floats, nudge: Floats
+) -> None:
     """A random objective u for which the basis is optimal, and a random move of the other rows."""
     for i in range(len(nudge)):
         nudge[i] = draws[1, i] * sizes[i]
