@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 
 from benchmarks.gate.decision import Change, Reading, Status, compare, newly_accepted, status
-from benchmarks.gate.runs import Bench, BuildFailed
+from benchmarks.gate.runs import Asv, BuildFailed
 from benchmarks.tables import duration, markdown, megabytes
 
 ACCEPTED = "benchmarks/accepted.toml"
@@ -49,13 +49,11 @@ def _arguments() -> argparse.Namespace:
     return arguments
 
 
-def measure(
-    bench: Bench, commits: list[str], pattern: str, factor: float, accepted: list[str]
-) -> list[Change]:
+def measure(asv: Asv, commits: list[str], pattern: str, factor: float, accepted: list[str]) -> list[Change]:
     """A time that looks worse is measured again on both commits, and must look worse again."""
 
     def compared(patterns: list[str]) -> dict[str, Change]:
-        base, head = (bench.measure(commit, patterns) for commit in commits)
+        base, head = (asv.measure(commit, patterns) for commit in commits)
         return {change.name: change for change in compare(base, head, factor, accepted)}
 
     changes = compared([pattern])
@@ -86,7 +84,7 @@ def main() -> Status:
     if _git("status", "--porcelain", "smoothcheck", ACCEPTED):
         print("Changes that aren't committed are left out.", file=sys.stderr)
     try:
-        changes = measure(Bench(), arguments.commits, arguments.bench, arguments.factor, arguments.accepted)
+        changes = measure(Asv(), arguments.commits, arguments.bench, arguments.factor, arguments.accepted)
     except BuildFailed as error:
         print(f"\nBUILD FAILED at {error}, which is not a regression: nothing was compared.")
         return Status.BROKEN

@@ -22,7 +22,7 @@ class BuildFailed(Exception):
     pass
 
 
-class Bench:
+class Asv:
     def __init__(self) -> None:
         log.enable()
         self._config = Config.load()

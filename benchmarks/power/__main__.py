@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.corpus import Entry, entries
 from benchmarks.power.plain import STYLES
-from benchmarks.power.runs import Run, run
+from benchmarks.power.runs import SearchOutcome, run
 from benchmarks.suites.commands import write_template
 from benchmarks.tables import markdown
 from smoothcheck.problems import BUILT_IN
@@ -20,7 +20,7 @@ from smoothcheck.problems import BUILT_IN
 SEARCHERS = ("smoothcheck", *STYLES)
 
 
-def _run_all(jobs: list[tuple[Entry, str, float, int, bool]], workers: int) -> list[Run]:
+def _run_all(jobs: list[tuple[Entry, str, float, int, bool]], workers: int) -> list[SearchOutcome]:
     runs = []
     with ProcessPoolExecutor(workers, get_context("fork")) as executor:
         for done in executor.map(run, *zip(*jobs, strict=True)):
@@ -36,13 +36,13 @@ def _run_all(jobs: list[tuple[Entry, str, float, int, bool]], workers: int) -> l
     return runs
 
 
-def _names(runs: Iterable[Run]) -> str:
+def _names(runs: Iterable[SearchOutcome]) -> str:
     return ", ".join(done.entry.target for done in runs) or "none"
 
 
-def _found(runs: list[Run]) -> str:
+def _found(runs: list[SearchOutcome]) -> str:
     stuck = sum(done.found == "stuck" for done in runs)
-    return f"{sum(bool(done.found) for done in runs) - stuck}" + f" (+{stuck} stuck)" * bool(stuck)
+    return f"{sum(bool(done.found) for done in runs) - stuck}" + (f" (+{stuck} stuck)" if stuck else "")
 
 
 def faulty(

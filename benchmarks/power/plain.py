@@ -25,7 +25,7 @@ STYLES = ("arrays", "seeded")
 HANG_SECONDS = 3.0
 
 
-class Source:
+class Draws:
     """Random entries, in either style."""
 
     def __init__(self, draw: Callable[[Any], Any], style: str) -> None:
@@ -52,73 +52,73 @@ class Source:
         return self._rng.permutation(n) if self._rng else np.array(self.draw(st.permutations(range(n))))
 
 
-def two_opt(source: Source, options: dict[str, Any], size: int | None = None) -> Instance:
-    n = size or source.count(1, 60)
-    metric = options["metric"] or source.choice("l1", "l2")
-    return {"points": source.floats((n, 2), 0, 1), "tour": source.permutation(n), "metric": metric}
+def two_opt(draws: Draws, options: dict[str, Any], size: int | None = None) -> Instance:
+    n = size or draws.count(1, 60)
+    metric = options["metric"] or draws.choice("l1", "l2")
+    return {"points": draws.floats((n, 2), 0, 1), "tour": draws.permutation(n), "metric": metric}
 
 
-def perceptron(source: Source, options: dict[str, Any]) -> Instance:
-    n, d = source.count(1, 50), source.count(1, 6)
-    X, planted = source.floats((n, d)), source.floats(d)
+def perceptron(draws: Draws, options: dict[str, Any]) -> Instance:
+    n, d = draws.count(1, 50), draws.count(1, 6)
+    X, planted = draws.floats((n, d)), draws.floats(d)
     return {"X": X, "y": np.where(X @ planted >= 0, 1.0, -1.0), "separator": planted}
 
 
-def lp(source: Source, options: dict[str, Any]) -> Instance:
-    n, d, whole = source.count(1, 12), source.count(1, 6), source.choice(True, False)
+def lp(draws: Draws, options: dict[str, Any]) -> Instance:
+    n, d, whole = draws.count(1, 12), draws.count(1, 6), draws.choice(True, False)
     shapes = {"A": (n, d), "b": n, "c": d}
-    return {key: source.integers(s, -5, 5) * 1.0 if whole else source.floats(s) for key, s in shapes.items()}
+    return {key: draws.integers(s, -5, 5) * 1.0 if whole else draws.floats(s) for key, s in shapes.items()}
 
 
-def _regression(source: Source, columns: int) -> Instance:
-    m, d = source.count(1, 20), source.count(1, columns)
-    return {"X": source.floats((m, d)), "y": source.floats(m)}
+def _regression(draws: Draws, columns: int) -> Instance:
+    m, d = draws.count(1, 20), draws.count(1, columns)
+    return {"X": draws.floats((m, d)), "y": draws.floats(m)}
 
 
-def lasso(source: Source, options: dict[str, Any]) -> Instance:
-    return _regression(source, 20) | {"lam": 10 ** float(source.floats(1, -4, 0)[0])}
+def lasso(draws: Draws, options: dict[str, Any]) -> Instance:
+    return _regression(draws, 20) | {"lam": 10 ** float(draws.floats(1, -4, 0)[0])}
 
 
-def best_subset(source: Source, options: dict[str, Any]) -> Instance:
-    instance = _regression(source, 10)
-    return instance | {"s": source.count(0, instance["X"].shape[1]), "loss": "l2"}
+def best_subset(draws: Draws, options: dict[str, Any]) -> Instance:
+    instance = _regression(draws, 10)
+    return instance | {"s": draws.count(0, instance["X"].shape[1]), "loss": "l2"}
 
 
-def smooth_round(source: Source, options: dict[str, Any]) -> Instance:
-    instance = _regression(source, 5)
+def smooth_round(draws: Draws, options: dict[str, Any]) -> Instance:
+    instance = _regression(draws, 5)
     d = instance["X"].shape[1]
-    low = source.integers(d, -4, 2)
-    box = {"low": low, "high": low + source.integers(d, 0, 5)}
-    return instance | box | {"s": source.count(1, min(d, 3)), "k": source.count(0, 3)}
+    low = draws.integers(d, -4, 2)
+    box = {"low": low, "high": low + draws.integers(d, 0, 5)}
+    return instance | box | {"s": draws.count(1, min(d, 3)), "k": draws.count(0, 3)}
 
 
-def knapsack(source: Source, options: dict[str, Any]) -> Instance:
-    n = source.count(1, 20)
+def knapsack(draws: Draws, options: dict[str, Any]) -> Instance:
+    n = draws.count(1, 20)
     if options["integers"]:
-        items = source.integers((2, n), 0, 100)
+        items = draws.integers((2, n), 0, 100)
         return {
             "profits": items[0],
             "weights": items[1],
-            "capacity": source.count(0, int(items[1].sum())),
+            "capacity": draws.count(0, int(items[1].sum())),
             "scale": 100,
         }
-    items = source.floats((2, n), 0, 1)
+    items = draws.floats((2, n), 0, 1)
     return {
         "profits": items[0],
         "weights": items[1],
-        "capacity": float(source.floats(1, 0, 1)[0] * items[1].sum()),
+        "capacity": float(draws.floats(1, 0, 1)[0] * items[1].sum()),
     }
 
 
-def ilp(source: Source, options: dict[str, Any]) -> Instance:
-    m, n = source.count(1, 3), source.count(1, 8)
-    A, upper = source.integers((m, n), -3, 3), source.integers(n, 0, 3)
+def ilp(draws: Draws, options: dict[str, Any]) -> Instance:
+    m, n = draws.count(1, 3), draws.count(1, 8)
+    A, upper = draws.integers((m, n), -3, 3), draws.integers(n, 0, 3)
     b = (
-        A @ np.minimum(source.integers(n, 0, 3), upper)
-        if source.choice(True, False)
-        else source.integers(m, -5, 5)
+        A @ np.minimum(draws.integers(n, 0, 3), upper)
+        if draws.choice(True, False)
+        else draws.integers(m, -5, 5)
     )
-    return {"A": A, "b": b, "c": source.floats(n), "upper": upper}
+    return {"A": A, "b": b, "c": draws.floats(n), "upper": upper}
 
 
 _MAKERS = {
@@ -136,7 +136,7 @@ def search(
 ) -> tuple[bool, float, int]:
     """Whether a fault was found, after how many CPU seconds, and the cases run. It runs in a worker."""
     problem, variant, setting = subject.problem, subject.variant, subject.setting
-    found, cases, start = False, 0, time.process_time()
+    found, cases = False, 0
 
     def passes(instance: Instance) -> bool:
         watch = problem.watch(instance, setting) if problem.watch and variant_yields else None
@@ -160,19 +160,19 @@ def search(
     @given(st.data())
     def test(data: st.DataObject) -> None:
         nonlocal found, cases
-        source = Source(data.draw, style)
-        instance = _MAKERS[problem.name](source, dict(setting.options), **fixed)
+        draws = Draws(data.draw, style)
+        instance = _MAKERS[problem.name](draws, dict(setting.options), **fixed)
         if "loss" in variant.takes:
-            instance["loss"] = source.choice("l2", "l1")
+            instance["loss"] = draws.choice("l2", "l1")
         assert problem.repair
         if valid := instance if fixed else problem.repair(instance):
             cases += 1
             found = not clock.timed(HANG_SECONDS, passes, valid)
-        if found or time.process_time() - clock.slate.excused - start > seconds:
+        if found or cpu.seconds > seconds:
             raise _Done
 
     variant_yields = inspect.isgeneratorfunction(inspect.unwrap(variant.source.value))
-    clock.slate.excused = 0.0
+    cpu = clock.stopwatch(time.process_time)
     with contextlib.suppress(_Done):
         test()
-    return found, max(0.0, time.process_time() - clock.slate.excused - start), cases
+    return found, cpu.seconds, cases

@@ -16,7 +16,7 @@ from smoothcheck.engine.workers.worker import Died
 
 
 @dataclass(frozen=True)
-class Run:
+class SearchOutcome:
     entry: Entry
     searcher: str
     found: str
@@ -29,11 +29,11 @@ class Run:
     inconclusive: bool = False
 
 
-def _fuzz(entry: Entry, **arguments: Any) -> Run:
+def _fuzz(entry: Entry, **arguments: Any) -> SearchOutcome:
     with tempfile.TemporaryDirectory() as scratch:
         out = scratch if entry.faulty else ".smoothcheck"  # These findings need a look.
         result = smoothcheck.fuzz(entry.problem, entry.target, out=out, options=entry.options, **arguments)
-    done = Run(
+    done = SearchOutcome(
         entry, "smoothcheck", "", result.seconds, result.cases,
         limits=len(result.limits), inconclusive=result.verdict == "inconclusive",
     )  # fmt: skip
@@ -51,7 +51,7 @@ def run(
     strict: bool = False,
     size: int | None = None,
     jobs: int | None = 1,
-) -> Run:
+) -> SearchOutcome:
     """Plain Hypothesis has no grades: it fails on any violation, as `fuzz` does with `strict`."""
     if searcher == "smoothcheck":
         return _fuzz(entry, seconds=seconds, seed=seed, strict=strict, size=size, jobs=jobs)
@@ -63,5 +63,5 @@ def run(
         try:
             found, spent, cases = pool.run(functools.partial(plain.search, searcher, seconds, seed, **fixed))
         except Died:
-            return Run(entry, searcher, "stuck", seconds, 0)
-    return Run(entry, searcher, "failed" * found, spent, cases)
+            return SearchOutcome(entry, searcher, "stuck", seconds, 0)
+    return SearchOutcome(entry, searcher, "failed" if found else "", spent, cases)

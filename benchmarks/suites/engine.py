@@ -29,7 +29,7 @@ class Fuzz:
         fuzz, contract = installed.public("smoothcheck", "fuzz"), installed.of_problem(problem, "PROBLEM")
         inputs = ", ".join(name for name in contract.input_names if name not in contract.derived)
         Path("variant.py").write_text(_VARIANT.format(problem=problem, inputs=inputs), encoding="utf-8")
-        # Naming a family turns breeding off, which would drift to cases that time the solver alone.
+        # Naming a family turns the local searches off, which would drift to cases that time the solver alone.
         family = contract.choose_families(SIZE, SIZE)[0].name
         self.fuzz = functools.partial(
             fuzz, problem, "variant.py:solve", family=family, cases=1000, size=SIZE, jobs=1, seed=0

@@ -14,17 +14,18 @@ from smoothcheck.core.inputs import as_count, as_number
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.trial import PROFILES
 from smoothcheck.engine import saved
-from smoothcheck.engine.fuzz.coverage import MAX_SKIPPED
+from smoothcheck.engine.fuzz.enough import MAX_SKIPPED
 from smoothcheck.engine.fuzz.replay import replay as replay_one
-from smoothcheck.engine.fuzz.session import Plan, Session
+from smoothcheck.engine.fuzz.session import SearchOptions, Session
 from smoothcheck.engine.fuzz.subject import Subject
 from smoothcheck.engine.fuzz.triage import SHRINK_SECONDS
 from smoothcheck.engine.pytest_run import FOLDER
 from smoothcheck.engine.regressions import Regressions, folders_for
 from smoothcheck.engine.results import GENERAL_CHECKS, FuzzResult, Interrupted, Progress
 from smoothcheck.engine.variant import Target, Variant
-from smoothcheck.report import fuzz_page, fuzz_text, page
+from smoothcheck.report import fuzz_page, fuzz_text
 from smoothcheck.report import junit as junit_xml
+from smoothcheck.report.destinations import JUNIT, PAGE
 
 Names = str | Iterable[str]
 SECONDS, CHECK_CASES = 10.0, 2000
@@ -58,13 +59,6 @@ def _skips(problem: Problem, names: Names) -> list[str]:
 
 def _timeout(seconds: float | None) -> float | None:
     return None if seconds is None else as_number("timeout", seconds, 1e-3, 1e6)
-
-
-def _check_destinations(report: str | Path | None, junit: str | Path | None) -> None:
-    if report:
-        page.check_destination(Path(report))
-    if junit:
-        junit_xml.check_destination(Path(junit))
 
 
 def _conclude(result: FuzzResult, report: str | Path | None, junit: str | Path | None) -> FuzzResult:
@@ -139,17 +133,18 @@ def fuzz(
             raise InputError(
                 "--around takes its size and family from the file: drop the options that choose them"
             )
-        subject.centre = saved.read_instance(Path(around), found, setting)
-        subject.accept(subject.centre)
-        sizes = (found.size_of(subject.centre),) * 2
+        subject.around = saved.read_instance(Path(around), found, setting)
+        subject.accept(subject.around)
+        sizes = (found.size_of(subject.around),) * 2
     elif only and size is None:
         smallest = max(chosen.sizes[0] for chosen in found.choose_families(1, found.largest, only))
         sizes = min(sizes[0], smallest), max(sizes[1], smallest)
     folders = out if isinstance(out, list) else [Path(out)]
     if os.path.exists(folders[0]) and not folders[0].is_dir():
         raise InputError(f"{folders[0]} is not a folder: findings need one")
-    _check_destinations(report, junit)
-    plan = Plan(
+    PAGE.check(report)
+    JUNIT.check(junit)
+    plan = SearchOptions(
         families=subject.families(sizes, only, but),
         sizes=sizes,
         seed=secrets.randbelow(10**9) if seed is None else as_count("seed", seed),
@@ -196,7 +191,8 @@ def replay(
     options = {**(options or {}), **more_options}
     subject = Subject(source, variant, found.setting(options), Variant(against, found) if against else None)
     result, asked, timeout = _new_result(subject), subject.setting.options, _timeout(timeout)
-    _check_destinations(report, junit)
+    PAGE.check(report)
+    JUNIT.check(junit)
     loaded = [saved.load(Path(file), found) for file in files]
     for file in loaded:
         if file.check == "differs" and not against:

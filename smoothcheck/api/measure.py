@@ -15,7 +15,8 @@ from smoothcheck.engine.results import Progress
 from smoothcheck.engine.variant import Target
 from smoothcheck.engine.workers.pool import count_jobs
 from smoothcheck.report import junit as junit_xml
-from smoothcheck.report import measure_csv, page
+from smoothcheck.report import measure_csv
+from smoothcheck.report.destinations import JUNIT, PAGE
 
 
 def measure(
@@ -57,14 +58,12 @@ def measure(
         cost=cost, samples=samples, search=search, search_evals=search_evals, cap=cap, limit=limit,
         options={**(options or {}), **more_options}, seed=seed or 0,
     )  # fmt: skip
-    bench, jobs = prepare(named, request), count_jobs(jobs)
-    check_gate(bench, max_exponent)
-    if report:
-        page.check_destination(Path(report))
-    if junit:
-        junit_xml.check_destination(Path(junit))
-    store, began = Store(Path(out), bench) if out else None, time.perf_counter()
-    measurement = run(store.bench if store else bench, store, jobs, scheduler, max_exponent, progress)
+    context, jobs = prepare(named, request), count_jobs(jobs)
+    check_gate(context, max_exponent)
+    PAGE.check(report)
+    JUNIT.check(junit)
+    store, began = Store(Path(out), context) if out else None, time.perf_counter()
+    measurement = run(store.context if store else context, store, jobs, scheduler, max_exponent, progress)
     if store:
         store.conclude(measurement, measure_csv.table(measurement))
     if junit:
@@ -73,5 +72,5 @@ def measure(
         from smoothcheck.report import measure_page  # It imports matplotlib, which takes a while.
 
         progress("drawing the report", 1.0)
-        page.write_page(Path(report), measure_page.page(measurement, named.value))
+        PAGE.write(Path(report), measure_page.page(measurement, named.value))
     return measurement

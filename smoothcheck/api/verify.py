@@ -13,6 +13,7 @@ from smoothcheck.engine.results import Progress, VerifyResult
 from smoothcheck.problems import BUILT_IN
 from smoothcheck.report import junit as junit_xml
 from smoothcheck.report import page
+from smoothcheck.report.destinations import JUNIT, PAGE
 
 
 def verify(
@@ -38,13 +39,11 @@ def verify(
     for name in options or {}:
         if name not in offered:
             raise unknown("option", name, offered)
-    if junit:
-        junit_xml.check_destination(Path(junit))
-    if report:
-        page.check_destination(Path(report))
+    JUNIT.check(junit)
+    PAGE.check(report)
     result = engine.verify(found, profile, as_count("seed", seed), jobs, options, progress)
     if junit:
         junit_xml.write_verify(Path(junit), result)
     if report:
-        page.write_page(Path(report), page.render("verify.html", result=result))
+        PAGE.write(Path(report), page.render("verify.html", result=result))
     return result

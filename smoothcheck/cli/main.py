@@ -20,6 +20,7 @@ from smoothcheck.cli.replay import replay
 from smoothcheck.cli.solve import solve
 from smoothcheck.cli.verify import verify
 from smoothcheck.core.errors import InputError
+from smoothcheck.engine.workers.blas import ONE_THREAD
 
 # Help without rich, whose import would double the time that it takes.
 app = typer.Typer(
@@ -91,7 +92,6 @@ def _run() -> int:
 
 
 def main() -> NoReturn:
-    # Work is spread over processes. Idle BLAS threads would only slow start-up and spoil timings.
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
+    for name, value in ONE_THREAD.items():
+        os.environ.setdefault(name, value)
     sys.exit(_run())

@@ -82,6 +82,15 @@ class Adversary(Shape):
             return tuple(self.inputs)
         return (*self.example(), *self.derived)
 
+    def numeric_inputs(self, instance: Instance) -> list[str]:
+        """Those whose values may be changed. Integers may be indices, so they need `repair` to check them."""
+        kinds = "fi" if self.repair else "f"
+        return [
+            key
+            for key in self.input_names
+            if key in instance and np.asarray(instance[key]).dtype.kind in kinds
+        ]
+
     def example(self) -> Instance:
         """The first family's smallest instance, as it is before `dress`."""
         first = next(iter(self.family.values()))

@@ -9,7 +9,6 @@ import contextlib
 import functools
 import hashlib
 import os
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
@@ -20,46 +19,22 @@ import platformdirs
 from llvmlite import ir
 from numba.core.cgutils import get_or_insert_function
 
+from smoothcheck.core.import_graph import hashes, with_imports
 from smoothcheck.core.kernel_cache import Checked, protect
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(
-    r"^(?:from smoothcheck([\w.]*) import (\([^)]*\)|.*)|import smoothcheck([\w.]*))", re.MULTILINE
-)
-
-
-def _files(module: Path) -> list[Path]:
-    """A module's file, or all the files of a package."""
-    if module.is_dir():
-        return list(module.rglob("*.py"))
-    return [file] if (file := module.with_suffix(".py")).is_file() else []
-
-
-@functools.cache
-def _imported(file: Path) -> list[Path]:
-    found = []
-    for source, names, plain in _IMPORT.findall(file.read_text(encoding="utf-8")):
-        module = _PACKAGE.joinpath(*(source or plain).split("."))
-        members = [_files(module / name) for name in re.findall(r"\w+", re.sub(r"\bas \w+|#.*", "", names))]
-        found += [f for member in members for f in member] if members and all(members) else _files(module)
-    return found
+_PACKAGE = Path(__file__).resolve().parents[1]
 
 
 @functools.cache
 def _cache_folder(file: Path) -> str | None:
     """Where the kernels of `file` are cached; None if nothing can be written there."""
-    sources, queue = {file}, [file]
-    while queue:
-        fresh = set(_imported(queue.pop())) - sources
-        sources |= fresh
-        queue += fresh
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())  # type: ignore[attr-defined]
-    for source in sorted(sources):
-        digest.update(source.read_bytes())
+    sources = with_imports([file], lambda _: [_PACKAGE.parent], lambda found: found.is_relative_to(_PACKAGE))
+    compiler = numba.__version__, numba.config.BOUNDSCHECK  # type: ignore[attr-defined]
+    digest = hashlib.sha256(repr((compiler, hashes(sources))).encode())
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("smoothcheck")
-    folder = Path(root, f"{file.parent.name}.{file.stem}-{digest.hexdigest()[:20]}")
+    folder = Path(root, f"{file.parent.parent.name}.{file.stem}-{digest.hexdigest()[:20]}")
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:

@@ -1,4 +1,4 @@
-"""Noise and breeding moves that suit any instance."""
+"""Noise, and small moves for a local search, that suit any instance."""
 
 from collections.abc import Callable
 

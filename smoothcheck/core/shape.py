@@ -24,11 +24,14 @@ class Shape:
     By default the first dimension of the first array, and of each array as long, is `unit`."""
     repair: Callable[[Instance], Instance | None] | None = None
     """`repair(instance)` restores the contract's promises after entries were changed or deleted blindly,
-    or returns None. It leaves a valid instance as it is. Without it, only noise changes values."""
+    or returns None. It leaves a valid instance as it is."""
     select: Callable[[Instance, str, Ints], Instance] | None = None
     """`select(instance, axis, indices)` keeps these ascending indices. Needed where arrays hold indices."""
     simplify: Callable[[Instance], Iterable[Instance]] | None = None
     """`simplify(instance)` yields more for the shrinker to try than deleting and rounding. It must end."""
+
+    def repaired(self, instance: Instance) -> Instance | None:
+        return self.repair(instance) if self.repair else instance
 
     def axes_of(self, instance: Instance) -> Mapping[str, tuple[str | None, ...]]:
         if self.axes:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from hypothesis import HealthCheck, Phase, Verbosity, assume, given, settings
+from hypothesis import HealthCheck, Phase, Verbosity, given, reject, settings
 from hypothesis import seed as seeded
 from hypothesis import strategies as st
 
@@ -19,10 +19,12 @@ from smoothcheck.core.adversary import Adversary
 from smoothcheck.core.errors import InputError
 from smoothcheck.core.noise import float_keys
 from smoothcheck.core.options import Setting
+from smoothcheck.core.sampling import load_kernels, sample, sigma_at
 from smoothcheck.core.types import Instance
 
 _USUAL_LARGEST = 40
 _FEW_ENTRIES = 48
+_SIGMA_STEPS = 49
 _loaded = weakref.WeakSet[Adversary]()
 
 
@@ -61,15 +63,6 @@ def _span(name: str, value: Any) -> tuple[Any, Any]:
     return low, high
 
 
-def _sigmas(low: float, high: float) -> st.SearchStrategy[float]:
-    """Log-uniform, and exactly zero half of the time if zero is allowed: any noise hides ties."""
-    if low == high:
-        return st.just(float(low))
-    least = low or min(high, 1e-12)
-    spread = st.integers(0, 24).map(lambda step: min(high, least * (high / least) ** (step / 24)))
-    return spread if low else st.just(0.0) | spread
-
-
 def _own_entries(draw: st.DrawFn, problem: Adversary, instance: Instance) -> Instance | None:
     """The instance with its float inputs drawn by Hypothesis from their present range."""
     changed = dict(instance)
@@ -80,18 +73,6 @@ def _own_entries(draw: st.DrawFn, problem: Adversary, instance: Instance) -> Ins
         entries = draw(st.lists(entry, min_size=values.size, max_size=values.size))
         changed[key] = np.array(entries, dtype=np.float64).reshape(values.shape)
     return problem.repair(changed) if problem.repair else None
-
-
-def _load_kernels(problem: Adversary, setting: Setting) -> None:
-    """Compiling during a draw would trip Hypothesis' check for slow strategies."""
-    rng = np.random.default_rng(0)
-    for family in problem.family.values():
-        for size in family.within(5, 9)[:1]:
-            instance = problem.build(family.name, size, setting, rng)
-            for model in problem.noise:
-                problem.add_noise(instance, 0.01, rng, model)
-            if problem.repair:
-                problem.repair(instance)
 
 
 def instances(
@@ -106,10 +87,11 @@ def instances(
     low, high = _span("size", usual if size is None else size)
     families = problem.choose_families(low, high, [family] if isinstance(family, str) else family)
     names = st.sampled_from([family.name for family in families])
-    sigmas, models = _sigmas(*_span("sigma", sigma)), st.sampled_from(list(problem.noise))
+    models, levels = st.sampled_from(list(problem.noise)), _span("sigma", sigma)
+    sigmas = st.sampled_from([sigma_at(step / _SIGMA_STEPS, *levels) for step in range(_SIGMA_STEPS + 1)])
 
     if problem not in _loaded:
-        _load_kernels(problem, setting)
+        load_kernels(problem, setting)  # Compiling during a draw would look like a slow strategy.
         _loaded.add(problem)
 
     @st.composite
@@ -119,14 +101,16 @@ def instances(
         index, level = draw(st.integers(0, len(sizes) - 1)), draw(sigmas)
         # Hypothesis repeats its seeds, so the rest of the recipe is mixed in.
         rng = np.random.default_rng([draw(st.integers(0, 2**32 - 1)), index, *name.encode()])
-        instance = problem.build(name, sizes[index], setting, rng)
-        few = sum(instance[key].size for key in float_keys(instance)) <= _FEW_ENTRIES
+        model = draw(models)
+        centre, noisy = sample(problem, setting, name, sizes[index], level, rng, model)
+        few = sum(centre[key].size for key in float_keys(centre)) <= _FEW_ENTRIES
         if few and not family and problem.repair and draw(st.booleans()):
-            own = _own_entries(draw, problem, instance)
-            instance = own if own is not None and problem.size_of(own) == sizes[index] else instance
-        noisy = problem.add_noise(instance, level, rng, draw(models))
-        assume(noisy is not None)
-        return ReadableInstance(problem, noisy or instance)
+            own = _own_entries(draw, problem, centre)
+            if own is not None and problem.size_of(own) == sizes[index]:
+                noisy = sample(problem, setting, own, sizes[index], level, rng, model).noisy
+        if noisy is None:
+            reject()
+        return ReadableInstance(problem, noisy)
 
     return recipes()
 

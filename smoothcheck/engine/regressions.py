@@ -58,7 +58,7 @@ class Regressions:
         origin = {
             "variant": self._owner(folder),
             "test": pytest_run.current_test(),
-            "around": subject.centre is not None,
+            "around": subject.around is not None,
             "timeout": self.timeout,
         }
         here = Path.cwd().resolve()

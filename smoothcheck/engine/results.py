@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from smoothcheck.core.claims import Outcome
 from smoothcheck.core.grades import Grade, Verdict
@@ -40,22 +40,28 @@ class Case:
     sigma: float = 0.0
 
 
+class NoiseLevel(NamedTuple):
+    sigma: float
+    failed: int
+    tried: int
+
+
 @dataclass(frozen=True)
-class Ladder:
+class NoiseSweep:
     """How often a finding's input still fails under one noise model."""
 
     model: str
-    rungs: list[tuple[float, int, int]]
-    """Ascending: sigma, failures, perturbations tried."""
+    levels: list[NoiseLevel]
+    """By ascending sigma."""
     shrunk: bool = True
     """False if the input from before shrinking was used: shrinking can leave one that only just fails."""
 
     @property
-    def survives(self) -> tuple[float, int, int] | None:
-        """The highest rung on which at least a quarter of enough perturbations fail."""
-        for sigma, failed, tried in reversed(self.rungs):
-            if tried >= FEWEST_TRIES and 4 * failed >= tried:
-                return sigma, failed, tried
+    def survives(self) -> NoiseLevel | None:
+        """The highest level at which at least a quarter of enough perturbations fail."""
+        for level in reversed(self.levels):
+            if level.tried >= FEWEST_TRIES and 4 * level.failed >= level.tried:
+                return level
         return None
 
 
@@ -76,9 +82,9 @@ class Finding:
     found_at: int = 0
     found_size: int = 0
     seconds: float = 0.0
-    """Spent on shrinking and on the noise ladders."""
+    """Spent on shrinking and on the noise sweeps, apart from compiling."""
     shrink_timed_out: bool = False
-    noise: list[Ladder] = field(default_factory=list)
+    noise: list[NoiseSweep] = field(default_factory=list)
     replay: Path | None = None
     exports: list[Path] = field(default_factory=list)
     unsaved: str = ""
@@ -94,8 +100,8 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Notable:
-    """A case worth naming in a report, with its steps or its seconds."""
+class CaseCost:
+    """The steps or the seconds of a case that a report names."""
 
     family: str
     size: int
@@ -127,9 +133,9 @@ class FuzzResult:
     """The number of cases from each."""
     sizes: tuple[int, int] | None = None
     """The smallest and largest on which the variant finished."""
-    most_steps: Notable | None = None
-    slowest: Notable | None = None
-    slow: list[Notable] = field(default_factory=list)
+    most_steps: CaseCost | None = None
+    slowest: CaseCost | None = None
+    slow: list[CaseCost] = field(default_factory=list)
     """Calls that were cut off, and that ended when given longer."""
     unfinished: int = 0
     """Calls that were cut off, and never seen to end."""

@@ -13,8 +13,8 @@ from smoothcheck.core.errors import InputError
 from smoothcheck.core.options import Setting
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance
-from smoothcheck.engine.measure.files import read_centre
 from smoothcheck.engine.results import TIMEOUT, Case, Finding
+from smoothcheck.engine.sealed import read_centre
 from smoothcheck.formats import saved as saved_files
 from smoothcheck.formats.text import read_text, write_atomically
 

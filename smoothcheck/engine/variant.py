@@ -1,13 +1,14 @@
 """The function under test: which inputs it names, and how it is called."""
 
 import copy
+import functools
 import inspect
 import sys
 import traceback
 import types
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from smoothcheck.engine.loading import Named, load
 from smoothcheck.engine.seeding import seed_globals, seed_jitted
 
 Target = str | Callable[..., Any]
+Watch = Callable[[Any], None]
+Returned = tuple[Any, int | None]
+"""An answer, and the number of steps if that is known."""
 _ENGINE = str(Path(__file__).parent)
 _PLAIN = (int, float, str, np.generic)
 
@@ -37,10 +41,17 @@ def _copy(value: Any) -> Any:
     return copy.deepcopy(value)
 
 
+class Undecided(Skip):
+    """A solver stopped at a limit of its own. `fuzz` skips the case; to `measure` it is a censored run."""
+
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+
+
 def answer_of(result: Result) -> Any:
     """What a variant would have returned in place of a solver's result."""
     if result.status == "undecided":
-        raise Skip
+        raise Undecided(result.steps)
     return result.status if result.status in ("infeasible", "unbounded") else result.answer
 
 
@@ -59,7 +70,7 @@ def _name(function: Any, folder: Path) -> str:
     return f"{path.relative_to(folder).as_posix() if path.is_relative_to(folder) else module.__name__}:{name}"
 
 
-def _raised(error: BaseException) -> Violation:
+def as_violation(error: BaseException) -> Violation:
     """The `exception` finding, with the user's frames and none of the engine's."""
     frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(_ENGINE)]
     summary = "".join(traceback.format_exception_only(error)).strip()
@@ -111,19 +122,27 @@ class Variant:
             return name
         return Path(self.source.spec).name if self.source.spec else f"{name} {test}".strip()
 
-    def seed(self, seed: int) -> None:
-        """Seeds the global generators that it can reach: for a jitted function, only numba's."""
+    def calling(self, function: Callable[..., Any]) -> Self:
+        """The same variant with a wrapper in the place of its function."""
+        wrapped = copy.copy(self)
+        wrapped.source = Named(function)
+        return wrapped
+
+    def prepare(self, problem: Problem, instance: Instance, seed: int) -> Callable[..., Returned]:
+        """`run` with its arguments, after seeding. A jitted function reaches only numba's generators."""
+        arguments = self.arguments(problem, instance)
         if self._jitted:
             seed_jitted(seed)
         else:
             seed_globals(seed)
+        return functools.partial(self.run, arguments)
 
     def arguments(self, problem: Problem, instance: Instance) -> list[Any]:
         """Fresh copies of the inputs that it names."""
         derived = problem.derived
         return [derived[name](instance) if name in derived else _copy(instance[name]) for name in self.takes]
 
-    def run(self, arguments: list[Any], watch: Callable[[Any], None] | None = None) -> tuple[Any, int | None]:
+    def run(self, arguments: list[Any], watch: Watch | None = None) -> Returned:
         """The answer, and for a generator its number of steps. `watch` is shown each state.
 
         Raises `Skip` if it declines or gives up, what `watch` raises, or the `exception` violation for
@@ -137,7 +156,7 @@ class Variant:
             raise Skip(*log.lines)
         return outcome
 
-    def _run(self, arguments: list[Any], watch: Callable[[Any], None] | None) -> tuple[Any, int | None]:
+    def _run(self, arguments: list[Any], watch: Watch | None) -> Returned:
         if self._keywords:
             split = -len(self._keywords)
             keywords = dict(zip(self._keywords, arguments[split:], strict=True))
@@ -166,4 +185,4 @@ class Variant:
         except BaseException as error:
             if is_convergence_warning(type(error)):
                 raise Skip(error) from None
-            raise _raised(error) from None
+            raise as_violation(error) from None

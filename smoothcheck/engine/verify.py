@@ -10,13 +10,13 @@ from smoothcheck.core.errors import Skip, unknown
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.trial import PROFILES, Trial, evaluate
 from smoothcheck.core.types import Instance
+from smoothcheck.engine.calls import call
 from smoothcheck.engine.loading import Named
 from smoothcheck.engine.results import Progress, VerifyResult
-from smoothcheck.engine.seeding import seed_globals
 from smoothcheck.engine.variant import Variant
 from smoothcheck.engine.workers.clock import clock
-from smoothcheck.engine.workers.pool import Pool
-from smoothcheck.engine.workers.worker import Died, Worker, finished
+from smoothcheck.engine.workers.pool import Pool, Work
+from smoothcheck.engine.workers.worker import Died
 
 _LIMIT = 60.0
 """CPU seconds for one claim at the quick profile. It grows with the profile's cases."""
@@ -28,10 +28,10 @@ def _reference_keeps_contract(problem: Problem, options: Mapping[str, Any], tria
     setting = problem.setting(options, takes=reference.takes)
 
     def test(instance: Instance) -> None:
-        seed_globals(0)
         watch = problem.watch(instance, setting) if problem.watch else None
         try:
-            problem.judge(instance, reference.run(reference.arguments(problem, instance), watch)[0], setting)
+            answer, _ = call(reference, problem, instance, 0, None, lambda ready: ready(watch))
+            problem.judge(instance, answer, setting)
         except Skip:
             trial.cases -= 1
 
@@ -84,28 +84,26 @@ def verify(
     start, claims = time.perf_counter(), [claims_of(problem.value) for problem in problems]
     left = {index: list(range(len(own))) for index, own in enumerate(claims) if own}
     outcomes: dict[tuple[int, int], Outcome] = {}
-    running: dict[Worker, tuple[int, int]] = {}
-    last: dict[Worker, int] = {}
+    running: dict[int, tuple[int, int]] = {}
+
+    def take_turns(worker: int) -> Work[None]:
+        """One worker's claims."""
+        problem = None
+        while left:
+            problem = _next_problem(left, problem, {other for other, _ in running.values()})
+            running[worker] = problem, (index := left[problem].pop(0))
+            if not left[problem]:
+                del left[problem]
+            doing = " ".join(claims[p][c].id for p, c in running.values())
+            progress(doing, len(outcomes) / sum(map(len, claims)))
+            outcome = yield functools.partial(_evaluate, problem, index, profile, seed, options)
+            if isinstance(outcome, Died):
+                name, failure = problems[problem].value.name, f"{outcome.cause}: {outcome}"
+                outcome = claims[problem][index].outcome(name, "failed", failure=failure)
+            outcomes[running.pop(worker)] = outcome
+
     with Pool(problems, jobs) as pool:
-        while left or running:
-            while left and len(running) < pool.jobs:
-                worker = pool.take()
-                problem = last[worker] = _next_problem(
-                    left, last.get(worker), {p for p, _ in running.values()}
-                )
-                running[worker] = problem, left[problem].pop(0)
-                if not left[problem]:
-                    del left[problem]
-                worker.submit(functools.partial(_evaluate, *running[worker], profile, seed, options))
-            progress(
-                " ".join(claims[p][c].id for p, c in running.values()), len(outcomes) / sum(map(len, claims))
-            )
-            for worker in finished(list(running), timeout=0.5):
-                problem, index = running.pop(worker)
-                if isinstance(outcome := pool.collect(worker), Died):
-                    name, failure = problems[problem].value.name, f"{outcome.cause}: {outcome}"
-                    outcome = claims[problem][index].outcome(name, "failed", failure=failure)
-                outcomes[problem, index] = outcome
+        list(pool.drive(map(take_turns, range(pool.jobs))))
     return VerifyResult(
         profile, seed, [outcomes[key] for key in sorted(outcomes)], time.perf_counter() - start
     )

@@ -64,7 +64,7 @@ def details(description: dict[str, Any]) -> Text:
             d["families"].items()
         ),
         "Options: --set name=value": options,
-        "Claims": [(c["id"], "refuted: " * c["refuted"] + c["statement"]) for c in d["claims"]],
+        "Claims": [(c["id"], ("refuted: " if c["refuted"] else "") + c["statement"]) for c in d["claims"]],
     }
     text = Text.assemble((printable(d["name"]), "bold"), printable(f"  {d['summary']}\n"))
     for heading, rows in sections.items():

@@ -51,13 +51,11 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "shrink_timed_out": finding.shrink_timed_out,
         "noise": [
             {
-                "model": ladder.model,
-                "survives_up_to": ladder.survives[0] if ladder.survives else None,
-                "rungs": [
-                    dict(zip(("sigma", "failed", "tried"), rung, strict=True)) for rung in ladder.rungs
-                ],
+                "model": sweep.model,
+                "survives_up_to": sweep.survives.sigma if sweep.survives else None,
+                "rungs": [level._asdict() for level in sweep.levels],
             }
-            for ladder in finding.noise
+            for sweep in finding.noise
         ],
         "exports": finding.exports,
         "unsaved": finding.unsaved,

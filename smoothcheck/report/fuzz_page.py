@@ -1,4 +1,4 @@
-"""The HTML report of `fuzz`: each finding in words, drawn where its problem can, and its noise ladder."""
+"""The HTML report of `fuzz`: each finding in words and pictures, and how it fares under noise."""
 
 import functools
 from pathlib import Path
@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING
 
 from smoothcheck.engine.results import GENERAL_CHECKS, Finding, FuzzResult
 from smoothcheck.report import fuzz_text, page
+from smoothcheck.report.destinations import PAGE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def _draw_ladders(finding: Finding, axes: "Axes") -> None:
-    for ladder in finding.noise:
+def _draw_sweeps(finding: Finding, axes: "Axes") -> None:
+    for sweep in finding.noise:
         sigmas, shares = zip(
-            *((sigma, 100 * failed / tried) for sigma, failed, tried in ladder.rungs), strict=True
+            *((sigma, 100 * failed / tried) for sigma, failed, tried in sweep.levels), strict=True
         )
-        axes.semilogx(sigmas, shares, "o-", label=ladder.model.replace("$", r"\$"))
+        axes.semilogx(sigmas, shares, "o-", label=sweep.model.replace("$", r"\$"))
     axes.set(xlabel="sigma", ylabel="perturbations that still fail (%)", ylim=(-4, 104))
     axes.grid()
     if len(finding.noise) > 1:
@@ -30,7 +31,7 @@ def _figures(result: FuzzResult, finding: Finding) -> list[tuple[str, str]]:
         picture = page.svg(lambda axes: draw(axes, finding.instance, answer, finding.evidence))
         figures.append((picture, "The shrunk input" + ("." if answer is None else ", and what came back.")))
     if finding.noise:
-        figures.append((page.svg(functools.partial(_draw_ladders, finding)), "Whether noise cures it."))
+        figures.append((page.svg(functools.partial(_draw_sweeps, finding)), "Whether noise cures it."))
     return figures
 
 
@@ -53,4 +54,4 @@ def render(result: FuzzResult) -> str:
 
 
 def write(path: Path, result: FuzzResult) -> None:
-    page.write_page(path, render(result))
+    PAGE.write(path, render(result))

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.text import Text
 
-from smoothcheck.engine.results import FEWEST_TRIES, GENERAL_CHECKS, Finding, FuzzResult, Ladder
+from smoothcheck.engine.results import FEWEST_TRIES, GENERAL_CHECKS, Finding, FuzzResult, NoiseSweep
 from smoothcheck.report.text import labelled, plural, printable, value
 
 _MOST_CALLS = 3
@@ -15,28 +15,28 @@ _LARGEST_LIMIT_SHOWN = 16
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 
 
-def _ladder_words(ladder: Ladder) -> str:
+def _sweep_words(sweep: NoiseSweep) -> str:
     """Counts, and no cause: rounding can fail under any noise, and a logic error can need a tie."""
-    failed, tried = (sum(rung[k] for rung in ladder.rungs) for k in (1, 2))
-    if (rung := ladder.survives) is None:
-        low, high = ladder.rungs[0][0], ladder.rungs[-1][0]
-        counts = f"{failed} of {tried} perturbations failed, at sigma = {low:g}" + f" to {high:g}" * (
-            low < high
-        )
-        if min(tries for _, _, tries in ladder.rungs) < FEWEST_TRIES:
+    levels = sweep.levels
+    failed, tried = sum(level.failed for level in levels), sum(level.tried for level in levels)
+    if (last := sweep.survives) is None:
+        low, high = levels[0].sigma, levels[-1].sigma
+        sigmas = f"{low:g} to {high:g}" if low < high else f"{low:g}"
+        counts = f"{failed} of {tried} perturbations failed, at sigma = {sigmas}"
+        if min(level.tried for level in levels) < FEWEST_TRIES:
             return f"too few tries to tell: {counts}"
         return f"noise {'mostly hides' if failed else 'hides'} it: {counts}"
-    subject = "" if ladder.shrunk else "the input from before shrinking "
-    words = f"{subject}still fails on {rung[1]} of {rung[2]} perturbations at sigma = {rung[0]:g}"
-    if above := [higher for higher in ladder.rungs if higher[0] > rung[0]]:
-        words += f", and on {above[0][1]} of {above[0][2]} at {above[0][0]:g}"
+    subject = "" if sweep.shrunk else "the input from before shrinking "
+    words = f"{subject}still fails on {last.failed} of {last.tried} perturbations at sigma = {last.sigma:g}"
+    if above := next((level for level in levels if level.sigma > last.sigma), None):
+        words += f", and on {above.failed} of {above.tried} at {above.sigma:g}"
     return words
 
 
-def noise_words(ladders: list[Ladder]) -> str:
+def noise_words(sweeps: list[NoiseSweep]) -> str:
     """One line, for the noise model under which the failure lasts longest."""
-    ladder = max(ladders, key=lambda ladder: ladder.survives[0] if ladder.survives else 0.0)
-    return _ladder_words(ladder) + (f" ({ladder.model} noise)" if len(ladders) > 1 else "")
+    sweep = max(sweeps, key=lambda sweep: sweep.survives.sigma if sweep.survives else 0.0)
+    return _sweep_words(sweep) + (f" ({sweep.model} noise)" if len(sweeps) > 1 else "")
 
 
 def origin(result: FuzzResult, finding: Finding) -> str:
@@ -109,7 +109,7 @@ def coverage_rows(result: FuzzResult) -> list[tuple[str, str]]:
     unit, rows = result.problem.unit, []
     if result.sizes:
         low, high = result.sizes
-        rows.append(("sizes", f"{low} to " * (low < high) + plural(high, unit)))
+        rows.append(("sizes", (f"{low} to " if low < high else "") + plural(high, unit)))
     if result.families:
         counts = ", ".join(f"{name} {count:,}".replace(" ", "\0") for name, count in result.families.items())
         rows.append(("families", textwrap.fill(counts, 96, break_on_hyphens=False).replace("\0", " ")))

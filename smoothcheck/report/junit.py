@@ -1,17 +1,15 @@
 """Results as JUnit XML, for CI servers: a test for each claim, or one for a run's verdict."""
 
-import contextlib
 from collections import Counter
 from pathlib import Path
 from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
-from smoothcheck.core.errors import InputError
 from smoothcheck.core.grades import Verdict
 from smoothcheck.engine.measure.results import Measurement
 from smoothcheck.engine.results import FuzzResult, VerifyResult
-from smoothcheck.formats.text import write_atomically
 from smoothcheck.report import fuzz_text, measure_words
+from smoothcheck.report.destinations import JUNIT
 from smoothcheck.report.text import printable
 from smoothcheck.report.verify_text import in_words
 
@@ -30,15 +28,6 @@ class _Test(NamedTuple):
     output: str = ""
 
 
-def check_destination(path: Path) -> None:
-    """Refuses a path that holds anything but earlier test results."""
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file: name another for the JUnit report")
-    with contextlib.suppress(OSError), path.open("rb") as file:
-        if (start := file.read(512)) and b"<testsuite" not in start:
-            raise InputError(f"{path} exists and is not a JUnit report: name another file")
-
-
 def _write(path: Path, tests: list[_Test], seconds: float) -> None:
     counts = Counter(test.status for test in tests)
     root = ElementTree.Element("testsuites")
@@ -55,7 +44,7 @@ def _write(path: Path, tests: list[_Test], seconds: float) -> None:
         if test.output:
             ElementTree.SubElement(case, "system-out").text = printable(test.output)
     ElementTree.indent(root)
-    write_atomically(path, ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
+    JUNIT.write(path, ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
 
 
 def _write_verdict(path: Path, problem: str, name: str, seconds: float, verdict: Verdict, text: str) -> None:

@@ -46,8 +46,8 @@ def _by_sigma(cells: Sequence[Cell]) -> tuple[figures.Series, list[Any]]:
 
 def _key(cells: Sequence[Cell]) -> str:
     """Explains those marks that appear."""
-    heavy = " Hollow points are medians, where the tail is heavy." * any(cell.heavy for cell in cells)
-    censored = " Triangles are lower bounds: runs were cut short." * any(cell.censored for cell in cells)
+    heavy = " Hollow points are medians, where the tail is heavy." if any(c.heavy for c in cells) else ""
+    censored = " Triangles are lower bounds: runs were cut short." if any(c.censored for c in cells) else ""
     return f"Bands are 95% intervals.{heavy}{censored}"
 
 
@@ -58,7 +58,7 @@ def _largest(cells: Sequence[Cell]) -> list[Cell]:
 def _worst_instance(problem: Problem, cell: Cell, unit: str) -> Iterator[Chart]:
     caption = (
         f"Size {cell.size}, sigma {words.sigma(cell.sigma)}, from {cell.origin}: "
-        f"{'at least ' * bool(cell.censored)}{words.number(cell.maximum)} {unit}."
+        f"{'at least ' if cell.censored else ''}{words.number(cell.maximum)} {unit}."
     )
     if problem.draw:
         yield _chart("The worst instance", caption, problem.draw, cell.worst, cell.answer, {})

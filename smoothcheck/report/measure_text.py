@@ -25,7 +25,9 @@ def _table(rows: Sequence[dict[str, str]]) -> Table:
     columns = [Column(name, justify="left" if name in _WORDS else "right", overflow="fold") for name in names]
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for row in rows:
-        table.add_row(*(Text(printable(row[name]), style="cyan" * (name == "log scale")) for name in names))
+        table.add_row(
+            *(Text(printable(row[name]), style="cyan" if name == "log scale" else "") for name in names)
+        )
     return table
 
 
@@ -85,7 +87,7 @@ def _fits(measurement: Measurement) -> Iterator[RenderableType]:
             "growth in": fit.variable,
             "at": words.held(fit),
             "exponent": words.law(fit),
-            "shape": fit.shape + " (of medians)" * (fit.statistic == "median"),
+            "shape": f"{fit.shape} (of medians)" if fit.statistic == "median" else fit.shape,
         }
         for fit in measurement.fits
     ]
@@ -110,7 +112,9 @@ def _verdicts(measurement: Measurement) -> Iterator[Text]:
 def render(measurement: Measurement, out: Path | None, report: Path | None) -> Group:
     plan = measurement.plan
     title = Text.assemble((printable(plan.problem), "bold"), f"  {printable(words.meaning(plan))}\n")
-    resumed = f" ({plural(measurement.resumed, 'cells')} from an earlier run)" * bool(measurement.resumed)
-    files = [("results", f"{out}{resumed}")] * bool(out) + [("report", str(report))] * bool(report)
+    resumed = f" ({plural(measurement.resumed, 'cells')} from an earlier run)" if measurement.resumed else ""
+    files = [("results", f"{out}{resumed}")] if out else []
+    if report:
+        files.append(("report", str(report)))
     parts = [*_cells(measurement), *_comparisons(measurement), *_fits(measurement), *_verdicts(measurement)]
     return Group(title, *parts, *([labelled(files)] if files else []))

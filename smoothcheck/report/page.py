@@ -3,19 +3,14 @@
 A report's template extends `base.html` and fills its blocks `title`, `lead` and `body`.
 """
 
-import contextlib
 import functools
 import io
 import re
 import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
-
-from smoothcheck.core.errors import InputError
-from smoothcheck.formats.text import write_atomically
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -24,7 +19,6 @@ if TYPE_CHECKING:
 PALETTE = ("#2563a8", "#d9631e", "#1b8a6b", "#b03a78", "#7a5cc2", "#a68a0d", "#3a9cc4", "#6b7280")
 MUTED = "#667085"
 
-_SIGNATURE = b'<meta name="generator" content="smoothcheck">'
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -83,21 +77,3 @@ def _environment() -> "Environment":
 def render(template: str, **context: Any) -> str:
     """The page made from a file in `templates/`. Everything but `svg`'s output is escaped."""
     return _environment().get_template(template).render(context)
-
-
-def check_destination(path: Path) -> None:
-    """Refuses a path that holds anything but an earlier report. Call it before a long run, too."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder: name a file for the report, such as {path / 'report.html'}")
-    with contextlib.suppress(OSError):  # If it cannot be written either, the writing says why.
-        if not path.is_file() and path.exists():
-            raise InputError(f"{path} is not a regular file: name another file for the report")
-        with path.open("rb") as file:
-            if (start := file.read(512)) and _SIGNATURE not in start:
-                raise InputError(f"{path} exists and is not a smoothcheck report: name another file")
-
-
-def write_page(path: Path, html: str) -> None:
-    """Writes a page whole or not at all, and over nothing but an earlier report."""
-    check_destination(path)
-    write_atomically(path, html)

@@ -71,7 +71,7 @@ def test_the_committed_file_is_well_formed():
     assert newly_accepted(text, text) == []
 
 
-class ScriptedBench:
+class ScriptedAsv:
     """The base always reads 1; HEAD reads each of `values` in turn."""
 
     def __init__(self, unit, *values):
@@ -92,6 +92,6 @@ class ScriptedBench:
     ],
 )
 def test_only_a_time_that_looks_worse_is_measured_again(unit, values, expected):
-    bench = ScriptedBench(unit, *values)
+    bench = ScriptedAsv(unit, *values)
     assert status(measure(bench, ["base", "head"], ".", 2.0, [])) == expected
     assert not bench.values

@@ -12,7 +12,7 @@ import pytest
 
 import smoothcheck
 from smoothcheck import InputError
-from smoothcheck.engine.results import Ladder
+from smoothcheck.engine.results import NoiseLevel, NoiseSweep
 from smoothcheck.formats import saved as saved_files
 from smoothcheck.formats.text import write_atomically
 from smoothcheck.report import fuzz_text
@@ -39,12 +39,12 @@ def test_a_real_fault_survives_noise_and_has_short_numbers(fuzz):
 
 
 def test_the_noise_line_gives_counts_and_names_no_cause():
-    few = Ladder("box", [(1e-12, 2, 2), (0.1, 2, 2)])
+    few = NoiseSweep("box", [NoiseLevel(1e-12, 2, 2), NoiseLevel(0.1, 2, 2)])
     assert few.survives is None
     assert fuzz_text.noise_words([few]) == (
         "too few tries to tell: 4 of 4 perturbations failed, at sigma = 1e-12 to 0.1"
     )
-    lasting = Ladder("gaussian", [(1e-12, 20, 20), (0.1, 9, 20)])
+    lasting = NoiseSweep("gaussian", [NoiseLevel(1e-12, 20, 20), NoiseLevel(0.1, 9, 20)])
     assert fuzz_text.noise_words([few, lasting]) == (
         "still fails on 9 of 20 perturbations at sigma = 0.1 (gaussian noise)"
     )

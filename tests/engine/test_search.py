@@ -7,14 +7,14 @@ import pytest
 
 import smoothcheck
 from smoothcheck import Problem
-from smoothcheck.engine.fuzz.pace import band
+from smoothcheck.engine.fuzz.timings import band
 
 
 def test_a_pass_ran_exactly_its_cases_over_all_families_and_sizes(fuzz):
     result = fuzz("right", cases=1500)
     assert result.ok
     assert result.cases == sum(result.families.values()) == 1500
-    assert {"ascending", "few-distinct", "uniform", "bred for near-violations"} <= set(result.families)
+    assert {"ascending", "few-distinct", "uniform", "search for near misses"} <= set(result.families)
     assert result.sizes[0] == 1
     assert result.sizes[1] > 256
 
@@ -86,7 +86,7 @@ def test_against_reports_a_difference_and_passes_an_equal(fuzz):
     assert (finding.check, finding.size) == ("differs", 2)
 
 
-def test_breeding_finds_what_random_instances_miss(tmp_path):
+def test_local_search_finds_what_random_instances_miss(tmp_path):
     """A random order of 12 has 60 or more of its 66 inversions about once in 25,000."""
 
     def capped_insertion_sort(values):
@@ -100,7 +100,7 @@ def test_breeding_finds_what_random_instances_miss(tmp_path):
         check=lambda instance, answer: (np.diff(answer) >= 0).all(),
     )
     result = smoothcheck.fuzz(problem, capped_insertion_sort, size=12, cases=8000, seed=0, out=tmp_path)
-    assert result.findings[0].calls[-1].family == "bred for steps"
+    assert result.findings[0].calls[-1].family == "search for many steps"
 
 
 def test_bands_start_just_past_where_narrow_integers_overflow():

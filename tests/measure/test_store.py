@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 import smoothcheck
-from smoothcheck.engine.measure.bench import Spot
-from smoothcheck.engine.measure.files import checksum
+from smoothcheck.engine.measure.context import GridPoint
 from smoothcheck.engine.measure.store import read_cells
+from smoothcheck.engine.sealed import checksum
 from tests.measure import toy
 from tests.measure.toy import measure
 
@@ -179,7 +179,7 @@ def test_the_csv_is_tidy_and_a_name_stays_text(tmp_path):
 def test_the_sample_of_version_1_is_still_read_and_written(tmp_path):
     run = json.loads((SAMPLE / "run.json").read_text())
     identity = checksum({key: run[key] for key in ("settings", "instances", "code")})
-    [cell] = read_cells(SAMPLE / "cells" / "size-4-sigma-0.5.json", identity, Spot(4, 0.5)).cells
+    [cell] = read_cells(SAMPLE / "cells" / "size-4-sigma-0.5.json", identity, GridPoint(4, 0.5)).cells
     assert cell.mean == cell.costs.mean() and toy.inversions(cell.worst["values"]) == cell.maximum
     [centre] = (SAMPLE / "centres").iterdir()
     assert measure(around=centre, size=None).cells[0].mean == 6

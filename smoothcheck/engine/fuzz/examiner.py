@@ -1,14 +1,13 @@
 """Takes each failure that a search meets, has the new ones triaged, and saves and lists the findings."""
 
-import time
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from smoothcheck.core.adversary import Family
+from smoothcheck.engine.fuzz.attempts import Attempt, Kind
+from smoothcheck.engine.fuzz.batches import CallRules
 from smoothcheck.engine.fuzz.hangs import UNKNOWN, HangTriage
-from smoothcheck.engine.fuzz.pace import SLOW
 from smoothcheck.engine.fuzz.probe import Probe
-from smoothcheck.engine.fuzz.subject import Attempt, Kind
+from smoothcheck.engine.fuzz.timings import SLOW
 from smoothcheck.engine.fuzz.triage import Earlier, Triage
 from smoothcheck.engine.results import Case, Finding, FuzzResult, Progress
 
@@ -35,8 +34,6 @@ class Examiner:
         """The kinds that need no second look, each with whether it was a fault."""
         self._slow: list[tuple[int, float]] = []
         """The size and hardness of inputs that were found to be merely slow."""
-        self.seconds = 0.0
-        """Spent on triage, which is no part of the search."""
 
     @property
     def expects_hangs(self) -> bool:
@@ -47,22 +44,21 @@ class Examiner:
     def _lists_unfinished(self) -> bool:
         return (Kind("hang", UNKNOWN), False) in self._known
 
-    def terms(self) -> dict[str, Any]:
-        """The fields of a `Batch` that follow from what has been found so far."""
-        probe, pace = self._probe, self._probe.pace
+    def call_rules(self) -> CallRules:
+        probe, timings = self._probe, self._probe.timings
         if self.expects_hangs:
-            limit = pace.ample(2**62)
+            limit = timings.ample(2**62)
         else:
-            limit = max(SLOW, 3 * pace.overhead if self._lists_unfinished else 2 * pace.longest)
-        return {
-            "limit": min(limit, probe.timeout),
-            "timeout": probe.timeout,
-            "longest": pace.longest,
-            "set_ups": tuple(probe.set_ups),
-            "known": frozenset(self._known),
-            "strict": self._strict,
-            "ordinary_only": (_HANG, False) in self._known,
-        }
+            limit = max(SLOW, 3 * timings.quickest if self._lists_unfinished else 2 * timings.longest)
+        return CallRules(
+            limit=min(limit, probe.timeout),
+            longest=timings.longest,
+            set_ups=tuple(probe.set_ups),
+            timeout=probe.timeout,
+            known=frozenset(self._known),
+            strict=self._strict,
+            ordinary_only=(_HANG, False) in self._known,
+        )
 
     def is_known(self, attempt: Attempt) -> bool:
         return attempt.is_among(self._known)
@@ -81,7 +77,7 @@ class Examiner:
 
         If it doesn't, a finding covers it. `fresh` says that it was the first call of its process.
         """
-        size, hardness = self._probe.place(case.instance)
+        size, hardness = self._probe.size_and_hardness(case.instance)
         probably_slow = any(size >= slow[0] and hardness >= slow[1] for slow in self._slow)
         if self.is_known(attempt) or (probably_slow and self._lists_unfinished):
             return None
@@ -90,24 +86,22 @@ class Examiner:
         triage.outlasted = fresh and limit >= self._probe.timeout
         self._run(triage, attempt, earlier)
         if triage.slow:
-            self._slow.append(self._probe.place(triage.slow[0]))
+            self._slow.append(self._probe.size_and_hardness(triage.slow[0]))
         elif triage.finding and triage.finding.evidence:
             self._slow.append((size, hardness))
         if triage.finding or triage.ended is None:
             return None
         if not triage.ended.was_set_up:
-            self._probe.pace.record(size, hardness, triage.ended.seconds)
+            self._probe.timings.record(size, hardness, triage.ended.seconds)
         return triage.ended
 
     def _run(self, triage: Triage, attempt: Attempt, earlier: Earlier) -> None:
-        start = time.perf_counter()
         self._progress("examining a long call" if attempt.cut_off else "examining a failure", 1)
         try:
             triage.run(earlier, self._strict)
         finally:
             if finding := triage.finding:
                 self._list(finding, attempt)
-            self.seconds += time.perf_counter() - start
 
     def _list(self, finding: Finding, attempt: Attempt) -> None:
         kind = Kind("hang", finding.evidence.get("kind", "")) if attempt.cut_off else attempt.kind

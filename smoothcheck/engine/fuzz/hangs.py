@@ -12,8 +12,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from smoothcheck.core.types import Instance
+from smoothcheck.engine.fuzz.attempts import Attempt
 from smoothcheck.engine.fuzz.shrink import Shrinker
-from smoothcheck.engine.fuzz.subject import Attempt
 from smoothcheck.engine.fuzz.triage import Earlier, Triage
 from smoothcheck.engine.results import TIMEOUT, Case, Finding
 
@@ -45,7 +45,7 @@ class HangTriage(Triage):
     _hardest = math.inf
 
     def _decide(self, earlier: Earlier) -> None:
-        if not self._pace and self._smallest_hangs():
+        if not self._timings and self._smallest_hangs():
             return
         if not (self.probably_slow and self._ends()):
             self._look_for_a_cliff()
@@ -57,13 +57,13 @@ class HangTriage(Triage):
             self._needs_earlier_calls(earlier())  # On its own it is quick, which is a cliff too.
 
     def _is_repeatable(self, finding: Finding) -> bool:
-        return super()._is_repeatable(finding) and not finding.evidence and bool(self._pace)
+        return super()._is_repeatable(finding) and not finding.evidence and bool(self._timings)
 
     def _short_limit(self, instance: Instance) -> float:
-        """At first as short as the variant's pace allows, as each input that is cut off costs all of it."""
+        """At first as short as the variant's speed allows, as each input that is cut off costs all of it."""
         probe = self._probe
-        widest = probe.timeout if probe.timeout_stated else max(TIMEOUT / CLIFF, 3 * self._pace.overhead)
-        return widest if self._wide else min(widest, self._pace.ample(*probe.place(instance)))
+        widest = probe.timeout if probe.timeout_stated else max(TIMEOUT / CLIFF, 3 * self._timings.quickest)
+        return widest if self._wide else min(widest, self._timings.ample(*probe.size_and_hardness(instance)))
 
     def _fails(self, instance: Instance) -> Attempt | None:
         if self._probe.subject.hardness(instance) > self._hardest:
@@ -71,7 +71,7 @@ class HangTriage(Triage):
         return super()._fails(instance)
 
     def _patiently(self, case: Case) -> Attempt:
-        with self._off_the_clock():
+        with self._stopwatch.paused():
             return self._probe.patiently(case)
 
     def _ends(self) -> bool:
@@ -84,7 +84,7 @@ class HangTriage(Triage):
         return self.ended is not None
 
     def _smallest_hangs(self) -> bool:
-        """No call has ever ended, so nothing is known of the variant's pace. This tries the smallest."""
+        """No call has ever ended, so nothing is known of the variant's speed. This tries the smallest."""
         problem = self._problem
         family = min(problem.family.values(), key=lambda family: family.sizes[0])
         size, rng = max(family.sizes[0], problem.sizes[0]), np.random.default_rng(0)
@@ -92,16 +92,17 @@ class HangTriage(Triage):
         if (attempt := self._patiently(smallest)).cut_off:
             self._give_verdict(smallest, attempt, cliff=True)
             return True
-        with self._off_the_clock():
+        with self._stopwatch.paused():
             self._probe.add_set_up(smallest)
             seconds = self._probe.warm(smallest, self._probe.timeout).seconds
-        self._pace.record(*self._probe.place(smallest.instance), max(seconds, 1e-5))
+        self._timings.record(*self._probe.size_and_hardness(smallest.instance), max(seconds, 1e-5))
         return False
 
     def _look_for_a_cliff(self) -> None:
         """A short limit may lead from a hang to an input that is only slow, so a wider one gets a turn."""
         for _ in range(3):
-            self._hardest, self._budget = math.inf, max(self._budget, self._spent() + self._seconds / 2)
+            self._hardest = math.inf
+            self._allow(self._seconds / 2)
             if not (alone := self._fails(self._case.instance)):
                 return
             instance, attempt = self._reduce(self._case.instance, alone)
@@ -133,7 +134,7 @@ class HangTriage(Triage):
         def fails(candidate: Instance) -> bool:
             return (again := self._fails(candidate)) is not None and again.is_as_grave_as(attempt)
 
-        with self._off_the_clock():
+        with self._stopwatch.paused():
             while used() < 1 and not at_edge:
                 if smaller := next(filter(fails, self._one_smaller(instance)), None):
                     shrinker = Shrinker(self._problem, smaller, fails)
@@ -144,18 +145,15 @@ class HangTriage(Triage):
                 else:
                     at_edge = True
         if instance is not given:
-            self._budget = max(self._budget, self._spent() + self._seconds / 4)
+            self._allow(self._seconds / 4)
             instance, _ = self._shrink(instance, attempt, 1.0)
         return instance, at_edge
-
-    def _valid(self, instance: Instance) -> Instance | None:
-        return self._problem.repair(instance) if self._problem.repair else instance
 
     def _one_smaller(self, instance: Instance) -> Iterator[Instance]:
         for axis, length in self._problem.extents(instance).items():
             for index in np.unique(np.linspace(0, length - 1, _DELETIONS).astype(int)) if length > 1 else ():
                 rest = self._problem.keep(instance, axis, np.delete(np.arange(length), index))
-                if valid := self._valid(rest):
+                if valid := self._problem.repaired(rest):
                     yield valid
 
     def _easier(self, instance: Instance) -> list[Instance]:
@@ -169,7 +167,7 @@ class HangTriage(Triage):
         for key in problem.input_names if problem.repair else ():
             if isinstance(value := instance.get(key), int | float):
                 for factor in (1 / 64, 1 / 8, 1 / 2, 2, 8, 64):
-                    nearby.append(self._valid(instance | {key: type(value)(value * factor)}))
+                    nearby.append(self._problem.repaired(instance | {key: type(value)(value * factor)}))
         return sorted((one for one in nearby if one and hardness(one) < _EASIER * now), key=hardness)
 
     def _give_verdict(self, case: Case, attempt: Attempt, cliff: bool) -> None:

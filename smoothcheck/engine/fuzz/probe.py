@@ -2,14 +2,13 @@
 
 import contextlib
 import functools
-import time
 from collections.abc import Sequence
 
 from smoothcheck.core.errors import Violation
 from smoothcheck.core.types import Instance
-from smoothcheck.engine.fuzz.batches import SET_UP_RATIO
-from smoothcheck.engine.fuzz.pace import Pace
-from smoothcheck.engine.fuzz.subject import Attempt, Subject, unpack
+from smoothcheck.engine.fuzz.attempts import Attempt, unpack
+from smoothcheck.engine.fuzz.subject import Subject
+from smoothcheck.engine.fuzz.timings import SET_UP_RATIO, Timings
 from smoothcheck.engine.results import TIMEOUT, Case
 from smoothcheck.engine.workers.pool import Pool
 from smoothcheck.engine.workers.worker import Died, Worker
@@ -17,28 +16,19 @@ from smoothcheck.engine.workers.worker import Died, Worker
 _AFTER_FORK = 0.02
 """Extra seconds for a new worker's first call, which pays for copying the pages that it touches."""
 _NOTICEABLE = 0.2
+"""Compiling or setting up for less is not worth sparing later workers."""
 _MOST_SET_UPS = 8
-
-
-def history(notes: Sequence[object]) -> list[Case]:
-    """The variant's calls in a worker's journal."""
-    return [unpack(note) for note in notes if isinstance(note, tuple)]
 
 
 class Probe:
     def __init__(self, subject: Subject, pool: Pool, timeout: float | None) -> None:
-        self.subject, self.pool, self.pace = subject, pool, Pace()
+        self.subject, self.pool, self.timings = subject, pool, Timings()
         self.timeout, self.timeout_stated = timeout or TIMEOUT, timeout is not None
         self.set_ups: list[Case] = []
         """The calls in which the variant sets itself up. A worker makes them before it is timed."""
-        self.start_up = 0.0
-        """Seconds that a fresh worker spends on compiling."""
-        self.excused = 0.0
-        """Seconds that `warm` has lost to compiling and setting up."""
         self._worker: Worker | None = None
 
-    def place(self, instance: Instance) -> tuple[int, float]:
-        """Its size and hardness, as `Pace` takes them."""
+    def size_and_hardness(self, instance: Instance) -> tuple[int, float]:
         return self.subject.problem.size_of(instance), self.subject.hardness(instance)
 
     def blame(self, death: Died) -> tuple[Case, Attempt] | None:
@@ -93,21 +83,15 @@ class Probe:
 
     def warm(self, case: Case, limit: float) -> Attempt:
         """One call, in a worker that only this probe has used since the warm-up."""
-        start = time.perf_counter()
         if self._worker is None or not self._worker.alive:
             self._worker, limit = self.pool.take(used=False), limit + _AFTER_FORK
             self._set_up(self._worker)
-        self._worker.slate.excused, preparing = 0.0, time.perf_counter() - start
+        compiled = self._worker.shared.compiling
         attempt = self._run(self._worker, [case], min(limit, self.timeout), validate=True)[1]
-        compiling = self._worker.slate.excused
-        if compiling > _NOTICEABLE and self._worker.alive:
+        if self._worker.alive and self._worker.shared.compiling > compiled + _NOTICEABLE:
             # The warm-up missed this code. Without it, each hang would cost another compilation.
             with contextlib.suppress(Died):
                 self.pool.warm(functools.partial(Subject.attempt, case=case, limit=limit))
-        if compiling > _NOTICEABLE:
-            self.excused += time.perf_counter() - start
-        elif preparing > _NOTICEABLE:
-            self.excused += preparing
         return attempt
 
     def forget(self) -> None:

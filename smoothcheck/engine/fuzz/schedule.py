@@ -1,98 +1,32 @@
-"""Decides which batch runs next.
+"""Decides which batch runs next, by weighted fair queueing on two levels.
 
-Time is shared out twice: between bands of sizes, and between families. So a search meets many small
-instances of every kind, and as many large ones as the variant's speed allows. A timed search uses
-measured costs. A counted one uses nominal costs, so that no clock steers it unless a call is cut off.
+The bands of sizes share the time by their weights, and within a band so do its sources. On both levels
+the turn goes to whoever will have had the least time for its weight once its next case is done. So a
+search meets many small instances of every kind, and as many large ones as the variant's speed allows.
+
+A timed search measures what a case costs. A counted one takes nominal costs, so that no clock steers it
+unless a call is too slow. The weights are in `policy.py`.
 """
 
-import bisect
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from smoothcheck.core.adversary import Family
 from smoothcheck.core.problem import Problem
-from smoothcheck.engine.fuzz.batches import Batch, Brood, Drawn, Recipes, StepBrood, Tally, nominal_seconds
-from smoothcheck.engine.fuzz.pace import SLOW, band
-from smoothcheck.engine.results import Case
-
-_HELPERS = {Brood.name: (0.06, 0.2), StepBrood.name: (0.18, 0.1), Drawn.name: (0.05, 0.7)}
-"""For each source that is no family: its time as a share of theirs, and the seconds before it joins in."""
-_PROMISING, _PROMISING_SHARE = 0.01, 0.25
-"""Once an answer has used this much of the tolerance, breeding toward violations gets this share."""
-_HYPOTHESIS_LARGEST = 8
-_CONSTRUCTIONS = 5.0
-"""Until each has been served, the verbatim constructions get the time of so many bands."""
-_VERBATIM_SIZES = 4
-"""The most sizes of a construction that are served verbatim in one band."""
-_HEAVY = 0.02
-"""Cases that cost more seconds have an account of their own in each band, so they can't starve the rest."""
-_THRIFT = 5
-"""How strongly a band prefers the families that are cheap in it. Those that it hasn't met come first."""
-_LARGE = 32
-"""Most faults show on small instances, so bands past this size get half the time."""
-_LONGEST_BATCH = 0.05
+from smoothcheck.engine.fuzz.batches import Batch, BatchResult, CallRules, nominal_seconds
+from smoothcheck.engine.fuzz.ceilings import Ceilings
+from smoothcheck.engine.fuzz.policy import Policy
+from smoothcheck.engine.fuzz.queues import Band, Queue, constructions, size_bands
+from smoothcheck.engine.fuzz.sources import FamilyBatch, HypothesisBatch, ManyStepsSearch, NearMissSearch
+from smoothcheck.engine.fuzz.timings import SLOW
 
 
-@dataclass(eq=False)
-class Arm:
-    """One source of cases at some sizes."""
-
-    name: str
-    sizes: Sequence[int]
-    smaller: "Arm | None" = None
-    """The same source at the sizes below."""
-    once: bool = False
-    """It is one verbatim instance."""
-    spent: float = 0.0
-    cost: float | None = None
-    """The seconds that a case has taken."""
-    running: int = 0
-    best: tuple[float, Case] | None = None
-
-
-@dataclass(eq=False)
-class _Band:
-    families: list[Arm] = field(default_factory=list)
-    others: dict[str, Arm] = field(default_factory=dict)
-    weight: float = 1.0
-    spent: dict[bool, float] = field(default_factory=lambda: {False: 0.0, True: 0.0})
-    """On light cases, and on heavy ones."""
-    cases: int = 0
-    """Counted in a timed search. After thousands a band has less left to show, and yields time to others."""
-
-    def had(self, heavy: bool) -> float:
-        """Heavy cases count a little against light ones: where they occur, light ones turn out heavy too."""
-        light = self.spent[False] * math.sqrt(1 + self.cases / 500)
-        return self.spent[True] if heavy else light + self.spent[True] / 3
-
-
-def _split(sizes: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
-    """Each band's number and sizes."""
-    while sizes:
-        end = bisect.bisect_right(sizes, band(sizes[0]), key=band)
-        yield band(sizes[0]), sizes[:end]
-        sizes = sizes[end:]
-
-
-def _bands(families: list[Family], sizes: tuple[int, int], helpers: list[str]) -> list[_Band]:
-    """The constructions, then the bands in ascending order."""
-    constructions, bands = _Band(weight=_CONSTRUCTIONS), defaultdict[int, _Band](_Band)
-    for family in families:
-        arm = plain = None
-        for number, part in _split(family.within(*sizes)):
-            bands[number].families.append(arm := Arm(family.name, part, arm))
-            spread = part[:: -math.ceil(len(part) / _VERBATIM_SIZES)][::-1]
-            for size in spread if family.verbatim else ():
-                constructions.families.append(plain := Arm(family.name, [size], plain, once=True))
-    for group in bands.values():
-        span = range(min(a.sizes[0] for a in group.families), max(a.sizes[-1] for a in group.families) + 1)
-        names = [name for name in helpers if name != Drawn.name or span[-1] <= _HYPOTHESIS_LARGEST]
-        group.others = {name: Arm(name, span) for name in names}
-        group.weight = 0.5 if span[0] > _LARGE else 1.0
-    return [constructions, *(bands[number] for number in sorted(bands))]
+class _Turn(NamedTuple):
+    band: Band
+    queue: Queue
+    advance: float = 0.0
+    """The seconds that were charged for it before it ran."""
+    heavy: bool = False
 
 
 class Schedule:
@@ -102,185 +36,172 @@ class Schedule:
         families: list[Family],
         sizes: tuple[int, int],
         seed: int,
-        seconds: float | None,
+        timed: bool,
+        policy: Policy,
     ) -> None:
-        """`seconds` is None for a counted search."""
         self.own_steps = False
         """The variant has told its number of steps."""
-        self._problem, self._seed, self._timed = problem, seed, seconds is not None
-        self._patience = SLOW / 2 if seconds else SLOW
-        """The longest that a call should take."""
-        self._hardest: dict[str, float] = defaultdict(lambda: math.inf)
-        self._slow_sizes: dict[str, int] = {}
-        self._too_large = math.inf
-        self._issued: dict[int, tuple[_Band, Arm, float, float]] = {}
-        self._index = 0
-        # Breeding and Hypothesis wander out of a family, so they stay out when the user chose families.
-        everything = families == [family for family in problem.family.values() if family.within(*sizes)]
-        helpers = [Brood.name, StepBrood.name, *[Drawn.name] * self._timed] if everything else []
-        self._bands = _bands(families, sizes, helpers)
-        self._shares = {name: share * len(families) for name, (share, _) in _HELPERS.items()}
-        self._shares |= {family.name: family.weight for family in families}
-        self._families = len(families)
-        self._spent: dict[str, float] = defaultdict(float)
-        """By each source, in all bands."""
+        self._problem, self._seed, self._timed, self._policy = problem, seed, timed, policy
+        self._longest_call = policy.longest_call if timed else SLOW
+        self._ceilings = Ceilings(policy.easing if problem.hardness else None, timed)
+        shares = {NearMissSearch.name: policy.near_miss_share, ManyStepsSearch.name: policy.many_steps_share}
+        if timed:  # Its draws for one seed change with the modules imported, so it can't be counted on.
+            shares[HypothesisBatch.name] = policy.hypothesis_share
+        if families != [family for family in problem.family.values() if family.within(*sizes)]:
+            shares = {}  # These sources would wander out of the families that the user chose.
+        self._size_bands = size_bands(families, sizes, shares, policy)
+        self._bands = [constructions(families, sizes, policy), *self._size_bands]
+        self._running: dict[int, _Turn] = {}
+        self._batches = 0
 
     def expect(self, seconds: float) -> None:
         """Even the smallest instances take this long."""
-        self._patience = max(self._patience, 2 * seconds)
+        self._longest_call = max(self._longest_call, 2 * seconds)
 
-    def _cost(self, arm: Arm) -> float:
-        """The seconds that a case should take; infinite while too little is known of smaller ones."""
-        if arm.cost is not None:
-            return arm.cost
-        if not self._timed:
-            return nominal_seconds(arm.sizes[0])
-        if (smaller := arm.smaller) is None:
-            return 1e-4
-        growth = ((arm.sizes[0] + 4) / (smaller.sizes[0] + 4)) ** 2
-        if smaller.cost is None:
-            guess = smaller.smaller.cost * growth**3 if smaller.smaller and smaller.smaller.cost else math.inf
-            return guess if guess < _HEAVY / 4 else math.inf
-        if smaller.smaller and smaller.smaller.cost and smaller.cost > _HEAVY / 10:
-            growth = max(growth, min(8.0, smaller.cost / smaller.smaller.cost))
-        return smaller.cost * growth
-
-    def _is_open(self, arm: Arm) -> bool:
-        if (arm.once and arm.spent) or (self._timed and arm.cost is None and arm.running):
-            return False
-        small_enough = arm.sizes[0] < min(self._slow_sizes.get(arm.name, math.inf), self._too_large)
-        return small_enough and self._cost(arm) <= self._patience
-
-    def _candidates(self, group: _Band, ready: set[str]) -> list[Arm]:
-        arms = [arm for arm in group.families if self._is_open(arm)]
-        for name, arm in group.others.items() if arms else ():
-            if name in ready and not (self._timed and arm.running):
-                arm.cost = arm.cost or (min(map(self._cost, arms)) if self._timed else None)
-                arms += [arm] * self._is_open(arm)
-        return arms
-
-    def _choose(self) -> tuple[_Band, Arm] | None:
-        """Fair queueing, of bands and of the sources in each: whoever would have had the least goes first."""
-        total = sum(self._spent.values())
-        ready = {name for name, (_, start) in _HELPERS.items() if total > start}
-        ready -= set() if self.own_steps or self._problem.solvers else {StepBrood.name}
-        best, soonest = None, math.inf
-        for group in sorted(self._bands, key=lambda group: min(group.spent.values()) / group.weight):
-            first: dict[bool, tuple[float, float, Arm]] = {}
-            for arm in (
-                self._candidates(group, ready) if min(group.spent.values()) / group.weight < soonest else ()
-            ):
-                cost = self._cost(arm)
-                had = self._spent[arm.name] if arm.spent or arm.name in group.others else 0.0
-                turn, heavy = (had + _THRIFT * cost) / self._shares[arm.name], cost > _HEAVY
-                if heavy not in first or turn < first[heavy][0]:
-                    first[heavy] = turn, cost, arm
-            for heavy, (_, cost, arm) in first.items():
-                if (due := (group.had(heavy) + cost) / group.weight) < soonest:
-                    best, soonest = (group, arm), due
-        return best
-
-    def _fall_back(self) -> tuple[_Band, Arm]:
-        """Everything is too slow, or still running: the smallest instances are served all the same."""
-        if not self._issued:
-            self._hardest.clear()
-        return self._bands[1], min(self._bands[1].families, key=lambda arm: arm.spent)
-
-    def next(self, terms: Mapping[str, Any], most: int = 2**31) -> Batch | None:
-        """A batch of at most so many cases. None if the turn is a breeder's that awaits its brood.
-
-        `terms` holds the fields of `Batch` that don't depend on what it draws, such as the time limit.
-        """
-        group, arm = self._choose() or self._fall_back()
-        if arm.running and arm.name in group.others:
-            return None
-        cost = min(self._cost(arm), self._patience)
-        share = min(_LONGEST_BATCH, max(arm.spent, 0.004 if self._timed else 2 * cost))
-        count = 1 if arm.once else min(most, max(1, int(share / cost)))
-        common: dict[str, Any] = {
-            "seed": self._seed,
-            "index": self._index,
-            "count": count,
-            "seconds": share,
-            "counted": not self._timed,
-            "hardest": self._hardest[arm.name],
-            **terms,
-        }
-        self._issued[self._index] = group, arm, cost, count * cost
-        self._index += 1
-        self._charge(group, arm, cost, count * cost)
-        arm.running += 1
-        return self._make(group, arm, common)
-
-    def _make(self, group: _Band, arm: Arm, common: dict[str, Any]) -> Batch:
-        if arm.name not in group.others:
-            return Recipes(family=arm.name, sizes=arm.sizes, verbatim=arm.once, **common)
-        if arm.name == Drawn.name:
-            common |= {"count": 25, "seconds": 0.1}
-            return Drawn(sizes=(arm.sizes[0], arm.sizes[-1]), **common)
-        usable = [(a.name, a.sizes) for a in group.families if self._is_open(a)]
-        if arm.name == StepBrood.name:
-            return StepBrood(families=usable, parent=arm.best, own_steps=self.own_steps, **common)
-        return Brood(families=usable, parent=arm.best, **common)
-
-    def _charge(self, group: _Band, arm: Arm, cost: float, seconds: float) -> None:
-        group.spent[cost > _HEAVY] += seconds
-        arm.spent += seconds
-        self._spent[arm.name] += 0.0 if arm.once else seconds
-
-    def record(self, batch: Batch, tally: Tally) -> str:
-        """Learns from a finished batch, and returns the name of its source."""
-        group, arm = self._settle(batch, tally.seconds, tally.cases + tally.skipped)
-        group.cases += tally.cases * self._timed
-        self.own_steps |= tally.most_steps is not None
-        breeder = arm if isinstance(batch, Brood) else group.others.get(Brood.name, arm)
-        if tally.best and (breeder.best is None or tally.best[0] >= breeder.best[0]):
-            breeder.best = tally.best
-        if breeder.name == Brood.name and breeder.best and breeder.best[0] > _PROMISING:
-            self._shares[Brood.name] = _PROMISING_SHARE * self._families
-        if self._timed and tally.slowest and (excess := 2 * tally.slowest.amount / self._patience) > 1:
-            self._ease(arm.name, tally.slowest_hardness / excess)
-        elif tally.slowest and tally.slowest.amount > self._patience:
-            self.too_slow(arm.name, tally.slowest.size, tally.slowest_hardness)
-        return arm.name
-
-    def withdraw(self, batch: Batch) -> None:
-        """Takes back what was charged in advance for a batch."""
-        group, arm, expected, advance = self._issued.pop(batch.index)
-        arm.running -= 1
-        self._charge(group, arm, expected, -advance)
+    def next(self, rules: CallRules, most: int = 2**31) -> Batch:
+        """A batch of at most so many cases. It is charged at once, so that others can be planned too."""
+        band, queue, cost = self._choose() or self._smallest()
+        policy = self._policy
+        # Each batch of a queue is as long as all its earlier ones, so that every queue has an early turn.
+        seconds = min(
+            policy.longest_batch, max(queue.spent, policy.shortest_batch if self._timed else 2 * cost)
+        )
+        count = 1 if queue.once else min(most, max(1, int(seconds / cost)))
+        index, self._batches = self._batches, self._batches + 1
+        self._running[index] = turn = _Turn(band, queue, count * cost, cost > policy.heavy)
+        self._charge(turn, turn.advance)
+        queue.running += 1
+        return self._make(
+            band, queue, seed=self._seed, index=index, count=count, seconds=seconds, counted=not self._timed,
+            hardest=self._ceilings.hardest(queue.source), rules=rules,
+        )  # fmt: skip
 
     def source(self, batch: Batch) -> str:
-        return self._issued[batch.index][1].name
+        """Of a batch that is running."""
+        return self._running[batch.index].queue.source
+
+    def record(self, batch: Batch, result: BatchResult) -> None:
+        """Learns from a finished batch."""
+        band, queue = self._settle(batch, result.seconds, result.cases + result.skipped)
+        band.cases += result.cases * self._timed
+        self.own_steps |= result.most_steps is not None
+        if result.longest_run:
+            queue.position = result.longest_run
+        if (near := result.nearest_miss) and (search := band.others.get(NearMissSearch.name)):
+            if search.position is None or near.score >= search.position.score:
+                search.position = near
+            if near.score > self._policy.promising_closeness:
+                search.weight = band.weight_of(self._policy.promising_share)
+        if slowest := result.slowest:
+            if (
+                self._timed
+                and self._policy.ease_early
+                and (excess := 2 * slowest.amount / self._longest_call) > 1
+            ):
+                self._ceilings.limit_hardness(queue.source, result.slowest_hardness / excess)
+            elif slowest.amount > self._longest_call:
+                self.too_slow(queue.source, slowest.size, result.slowest_hardness)
 
     def record_death(self, batch: Batch, seconds: float) -> None:
-        """With no seconds, the death is not the source's doing, and costs it nothing."""
-        if not seconds:
-            self.withdraw(batch)
-            return
-        _, arm = self._settle(batch, seconds if self._timed else nominal_seconds(1, math.inf), 1)
-        arm.best = None  # Its children would only die the same way.
+        """A batch took its worker with it, and that cost so many seconds."""
+        _, queue = self._settle(batch, seconds if self._timed else nominal_seconds(1, math.inf), 1)
+        queue.position = None  # Its neighbours would only die the same way.
 
-    def _settle(self, batch: Batch, seconds: float, calls: int) -> tuple[_Band, Arm]:
-        (group, arm, *_), cost = self._issued[batch.index], max(seconds / max(calls, 1), 1e-6)
+    def withdraw(self, batch: Batch) -> None:
+        """Takes back the charge for a batch that did not run, or whose end was not its source's doing."""
+        turn = self._running.pop(batch.index)
+        turn.queue.running -= 1
+        self._charge(turn, -turn.advance)
+
+    def too_slow(self, source: str, size: int, hardness: float) -> None:
+        self._ceilings.lower(source, size, hardness)
+
+    def _choose(self) -> tuple[Band, Queue, float] | None:
+        """The band and the queue whose turn it is, and what a case there costs."""
+        chosen, soonest = None, math.inf
+        policy = self._policy
+        for band in self._bands:
+            costs = self._open_queues(band)
+            for heavy in (False, True):
+                if part := {q: c for q, c in costs.items() if (c > policy.heavy) == heavy}:
+                    queue = min(part, key=lambda q: (q.spent + policy.thrift * part[q]) / q.weight)
+                    had = band.heavy if heavy else band.spent * math.sqrt(1 + band.cases / policy.saturation)
+                    if (finish := (had + costs[queue]) / band.weight) < soonest:
+                        chosen, soonest = (band, queue, costs[queue]), finish
+        return chosen
+
+    def _smallest(self) -> tuple[Band, Queue, float]:
+        """Everything is too slow, or still running: the smallest instances are served all the same."""
+        if not self._running:
+            self._ceilings.forget_hardness()
+        band = self._size_bands[0]
+        queue = min(band.families, key=lambda queue: queue.spent)
+        return band, queue, min(self._cost(queue), self._longest_call)
+
+    def _open_queues(self, band: Band) -> dict[Queue, float]:
+        """Those that may have a turn now, each with the cost of a case."""
+        costs = {queue: self._cost(queue) for queue in band.families if not self._must_wait(queue)}
+        costs = {queue: cost for queue, cost in costs.items() if self._is_affordable(queue, cost)}
+        if costs:  # The other sources start from the families' instances, and cost about as much.
+            cheapest = min(costs.values())
+            for queue in band.others.values():
+                cost = queue.cost or cheapest
+                if self._may_start(queue) and self._is_affordable(queue, cost):
+                    costs[queue] = cost
+        return costs
+
+    def _must_wait(self, queue: Queue) -> bool:
+        """A construction is served once, and a first batch goes alone, in case it is slow."""
+        return bool((queue.once and queue.spent) or (self._timed and queue.running and queue.cost is None))
+
+    def _may_start(self, queue: Queue) -> bool:
+        if queue.running:  # A local search goes on from where its last batch ends.
+            return False
+        if queue.source == HypothesisBatch.name:
+            return sum(band.spent for band in self._bands) > self._policy.hypothesis_after
+        return queue.source != ManyStepsSearch.name or self.own_steps or bool(self._problem.solvers)
+
+    def _is_affordable(self, queue: Queue, cost: float) -> bool:
+        return cost <= self._longest_call and self._ceilings.allows(queue.source, queue.sizes[0])
+
+    def _cost(self, queue: Queue) -> float:
+        """The seconds that a family's case should take; infinite until the sizes below have been timed.
+
+        From those it grows quadratically, or as steeply as it last did if that is more.
+        """
+        if queue.cost is not None:
+            return queue.cost
+        if not self._timed or (below := queue.smaller) is None:
+            return nominal_seconds(queue.sizes[0])
+        if below.cost is None:
+            return math.inf
+        growth = (queue.sizes[0] / below.sizes[0]) ** 2
+        if below.smaller and below.smaller.cost:
+            growth = max(growth, min(self._policy.steepest_growth, below.cost / below.smaller.cost))
+        return below.cost * growth
+
+    def _make(self, band: Band, queue: Queue, **common: Any) -> Batch:
+        if queue.source not in band.others:
+            return FamilyBatch(family=queue.source, sizes=queue.sizes, verbatim=queue.once, **common)
+        if queue.source == HypothesisBatch.name:
+            return HypothesisBatch(sizes=(queue.sizes[0], queue.sizes[-1]), **common)
+        starts = [(q.source, q.sizes) for q in self._open_queues(band) if q in band.families]
+        if queue.source == ManyStepsSearch.name:
+            return ManyStepsSearch(families=starts, start=queue.position, own_steps=self.own_steps, **common)
+        return NearMissSearch(families=starts, start=queue.position, **common)
+
+    def _charge(self, turn: _Turn, seconds: float) -> None:
+        if turn.heavy:
+            turn.band.heavy += seconds
+        else:
+            turn.band.spent += seconds
+        turn.queue.spent += seconds
+
+    def _settle(self, batch: Batch, seconds: float, calls: int) -> tuple[Band, Queue]:
+        """Replaces a batch's advance by what it really cost."""
+        turn, cost = self._running[batch.index], seconds / max(calls, 1)
         self.withdraw(batch)
-        self._charge(group, arm, cost, max(seconds, cost))
-        arm.cost = cost if arm.cost is None else math.sqrt(arm.cost * cost)
-        return group, arm
-
-    def _ease(self, name: str, hardness: float) -> None:
-        if self._problem.hardness:
-            self._hardest[name] = min(self._hardest[name], max(1.0, hardness))
-
-    def too_slow(self, name: str, size: int, hardness: float) -> None:
-        """A call took too long: this source gets easier instances, or else smaller ones."""
-        if self._problem.hardness and hardness > 16:
-            again = self._hardest[name] < math.inf
-            self._ease(name, hardness / 16)
-            if self._timed or not again:
-                return
-        floor = bisect.bisect_left(range(size), band(size), key=band)
-        self._slow_sizes[name] = min(self._slow_sizes.get(name, size), floor)
-        # With no measured costs to go by, a counted search would otherwise wait for every family in turn.
-        if not self._timed and len(self._slow_sizes) > 2:
-            self._too_large = sorted(self._slow_sizes.values())[2]
+        self._charge(turn._replace(heavy=cost > self._policy.heavy), seconds)
+        queue = turn.queue
+        queue.cost = cost if queue.cost is None else math.sqrt(queue.cost * cost)
+        return turn.band, queue

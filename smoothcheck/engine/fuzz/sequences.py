@@ -10,7 +10,7 @@ from smoothcheck.engine.results import Case
 
 FailsAfter = Callable[[list[Case]], list[Case] | None]
 """Runs calls in a fresh process, and returns them up to the one that fails in the suspect's way."""
-Stopwatch = Callable[[float], Callable[[], float]]
+TimeUsed = Callable[[float], Callable[[], float]]
 """Given a share of the time that is left, makes a clock that runs from 0 to 1 over it."""
 
 _FEW_CALLS = 4
@@ -18,15 +18,15 @@ _FEW_CALLS = 4
 
 
 def shortest_sequence(
-    problem: Problem, earlier: list[Case], fails_after: FailsAfter, stopwatch: Stopwatch
+    problem: Problem, earlier: list[Case], fails_after: FailsAfter, time_used: TimeUsed
 ) -> list[Case] | None:
     """The fewest and smallest calls that fail, out of those that a worker had run; None if none do."""
     lengths = [*(n for n in (1, 2, 8, 128) if n < len(earlier)), len(earlier)]
     if not (calls := next(filter(None, (fails_after(earlier[-n:]) for n in lengths)), None)):
         return None
-    calls = _drop_calls(calls, fails_after, stopwatch(1.0))
+    calls = _drop_calls(calls, fails_after, time_used(1.0))
     for position in reversed(range(len(calls) if len(calls) <= _FEW_CALLS else 0)):
-        calls = _shrink_call(problem, calls, position, fails_after, stopwatch(1 / (position + 1)))
+        calls = _shrink_call(problem, calls, position, fails_after, time_used(1 / (position + 1)))
     return calls
 
 

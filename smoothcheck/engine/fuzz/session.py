@@ -3,40 +3,44 @@
 import dataclasses
 import functools
 import itertools
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from smoothcheck.core.adversary import Family
 from smoothcheck.core.errors import Skip
+from smoothcheck.core.sampling import sample
 from smoothcheck.engine import seeding
-from smoothcheck.engine.fuzz.batches import Batch, Recipes, Tally
-from smoothcheck.engine.fuzz.coverage import FEWEST_CASES, Coverage
+from smoothcheck.engine.fuzz import policy
+from smoothcheck.engine.fuzz.attempts import Attempt, history
+from smoothcheck.engine.fuzz.batches import Batch, BatchResult
+from smoothcheck.engine.fuzz.enough import FEWEST_CASES, SmallCases
 from smoothcheck.engine.fuzz.examiner import Examiner
-from smoothcheck.engine.fuzz.pace import SLOW
-from smoothcheck.engine.fuzz.probe import Probe, history
+from smoothcheck.engine.fuzz.probe import Probe
 from smoothcheck.engine.fuzz.schedule import Schedule
+from smoothcheck.engine.fuzz.sources import FamilyBatch
 from smoothcheck.engine.fuzz.subject import Subject
-from smoothcheck.engine.results import Case, Finding, FuzzResult, Notable, Progress
+from smoothcheck.engine.fuzz.timings import SLOW
+from smoothcheck.engine.results import Case, CaseCost, Finding, FuzzResult, Progress
 from smoothcheck.engine.variant import answer_of
 from smoothcheck.engine.workers.clock import clock
 from smoothcheck.engine.workers.pool import Pool
-from smoothcheck.engine.workers.slate import read_notes
+from smoothcheck.engine.workers.shared_state import read_notes
 from smoothcheck.engine.workers.worker import Died
 
 _ROUND = 32
 """A counted search plans so many batches at a time, however many workers there are."""
 _WARM_UP_SIZES = (0, 5, 8)
+_RESTART = 0.02
+"""The seconds that it takes to replace a worker."""
 _GIVE_UP = 20
 """A counted search ends once the variant has skipped so many times the cases asked for."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class SearchOptions:
     families: list[Family]
     sizes: tuple[int, int]
     seed: int
@@ -56,8 +60,8 @@ def _warm_problem(subject: Subject) -> None:
     family = next(iter(problem.family.values()))
     size = (family.within(_WARM_UP_SIZES[-1], 2**31) or family.sizes)[0]
     for _ in range(4):
-        instance = problem.build(family.name, size, subject.setting, rng)
-        subject.variant.arguments(problem, problem.add_noise(instance, 0.01, rng) or instance)
+        instance, noisy = sample(problem, subject.setting, family.name, size, 0.01, rng)
+        subject.variant.arguments(problem, noisy or instance)
         for solver in list(problem.solvers.values())[:1]:
             try:
                 answer = answer_of(solver(instance, subject.setting))
@@ -67,55 +71,64 @@ def _warm_problem(subject: Subject) -> None:
     seeding.preload()
 
 
-def _with_journal(batch: Batch, subject: Subject) -> Tally:
-    return dataclasses.replace(batch(subject), journal=clock.slate.journal())
+def _with_journal(batch: Batch, subject: Subject) -> BatchResult:
+    return dataclasses.replace(batch(subject), journal=clock.shared.journal())
 
 
 class Session:
     def __init__(
         self,
         subject: Subject,
-        plan: Plan,
+        options: SearchOptions,
         result: FuzzResult,
         save: Callable[[Finding], None],
         progress: Progress,
     ) -> None:
-        self._subject, self._plan, self.result, self._progress = subject, plan, result, progress
+        self._subject, self._options, self.result, self._progress = subject, options, result, progress
         _warm_problem(subject)
-        self._pool = Pool(subject, plan.jobs)
-        self._schedule = Schedule(subject.problem, plan.families, plan.sizes, plan.seed, plan.seconds)
-        self._probe = Probe(subject, self._pool, plan.timeout)
+        self._pool = Pool(subject, options.jobs)
+        self._schedule = Schedule(
+            subject.problem,
+            options.families,
+            options.sizes,
+            options.seed,
+            options.cases is None,
+            policy.DEFAULT,
+        )
+        self._probe = Probe(subject, self._pool, options.timeout)
         self._examiner = Examiner(
-            self._probe, plan.families, result, save, progress,
-            strict=plan.strict, shrink_seconds=plan.shrink_seconds,
+            self._probe, options.families, result, save, progress,
+            strict=options.strict, shrink_seconds=options.shrink_seconds,
         )  # fmt: skip
-        self._coverage = Coverage(plan.families, plan.sizes)
+        self._small_cases = SmallCases(options.families, options.sizes)
         self._warm_calls: list[Case] = []
         self._replan = False
+        self._stopwatch = self._pool.stopwatch()
+        """Of the search, which begins after the warm-up. It is paused while a failure is examined."""
 
     def run(self) -> None:
         """Fills in `result` as it goes, so that Ctrl-C loses nothing."""
-        plan, result = self._plan, self.result
+        options, result = self._options, self.result
         with self._pool:
-            if not self._warm_up() and self._subject.centre:
+            if not self._warm_up() and self._subject.around:
                 result.doubts.append("the instance given to --around was not judged")
             self._search()
-        result.doubts += self._coverage.doubts(result.cases, plan.cases, plan.max_skipped)
+        result.doubts += self._small_cases.doubts(result.cases, options.cases, options.max_skipped)
 
     @property
     def _done(self) -> bool:
-        return bool(self.result.findings) and not self._plan.keep_going
+        return bool(self.result.findings) and not self._options.keep_going
 
     @property
     def _over(self) -> bool:
-        plan, result = self._plan, self.result
+        options, result = self._options, self.result
         if self._done:
             return True
-        if plan.cases is None:
-            return result.seconds >= (plan.seconds or 0)
+        if options.cases is None:
+            return result.seconds >= (options.seconds or 0)
         return (
-            result.cases >= plan.cases
-            or result.skipped > _GIVE_UP * plan.cases + 1000
+            result.cases >= options.cases
+            or result.skipped > _GIVE_UP * options.cases + 1000
             or result.unfinished > FEWEST_CASES + 2 * result.cases
         )
 
@@ -125,51 +138,51 @@ class Session:
         Returns whether the first was judged. That one has the whole timeout, for the variant's set-up.
         """
         self._progress("starting", 0)
-        low, high = self._plan.sizes
-        family = min(self._plan.families, key=lambda family: family.within(low, high)[0])
+        low, high = self._options.sizes
+        family = min(self._options.families, key=lambda family: family.within(low, high)[0])
         sizes = [(family.within(max(low, n), high) or family.within(low, high))[0] for n in _WARM_UP_SIZES]
 
-        def batch(index: int, size: int, **terms: Any) -> Recipes:
-            return Recipes(
-                seed=self._plan.seed, index=2**31 + index, family=family.name, sizes=[size], verbatim=True,
-                **self._examiner.terms() | terms,
+        def batch(index: int, size: int, count: int, limit: float | None = None) -> FamilyBatch:
+            rules = self._examiner.call_rules()
+            return FamilyBatch(
+                seed=self._options.seed, index=2**31 + index, count=count, family=family.name, sizes=[size],
+                verbatim=True, rules=dataclasses.replace(rules, limit=limit or rules.limit),
             )  # fmt: skip
 
         first = self._warm_with(batch(0, sizes[0], count=1, limit=self._probe.timeout), fresh=True)
-        self._schedule.expect(self._probe.pace.longest)
+        self._schedule.expect(self._probe.timings.longest)
         for index, size in enumerate(dict.fromkeys(sizes), 1):
-            if self.result.findings or self.result.unfinished or self._probe.pace.longest > SLOW / 10:
+            if self.result.findings or self.result.unfinished or self._probe.timings.longest > SLOW / 10:
                 break
             self._warm_with(batch(index, size, count=3 if size <= 16 else 2), fresh=False)
         return first
 
-    def _warm_with(self, batch: Recipes, fresh: bool) -> bool:
+    def _warm_with(self, batch: FamilyBatch, fresh: bool) -> bool:
         """Whether some call was judged. Only one that fails the run counts as a case."""
         try:
-            tally = self._pool.warm(functools.partial(_with_journal, batch))
+            seen = self._pool.warm(functools.partial(_with_journal, batch))
         except Died as death:
-            return self._on_death(death, batch.family, batch.limit, fresh)
-        self._probe.start_up += tally.excused
-        self._schedule.own_steps |= tally.most_steps is not None
-        self._learn(tally)
-        self.result.cases += bool(tally.suspects and self.result.findings)
-        self._warm_calls = history(read_notes(tally.journal))
-        return tally.cases > 0
+            return self._on_death(death, batch.family, batch.rules.limit, fresh)
+        self._schedule.own_steps |= seen.most_steps is not None
+        self._learn(seen)
+        self.result.cases += bool(seen.suspects and self.result.findings)
+        self._warm_calls = history(read_notes(seen.journal))
+        return seen.cases > 0
 
-    def _timed(self) -> Iterator[tuple[Batch, Tally | Died]]:
+    def _timed(self) -> Iterator[tuple[Batch, BatchResult | Died]]:
         def next_batch() -> Batch | None:
-            return None if self._over else self._schedule.next(self._examiner.terms())
+            return None if self._over else self._schedule.next(self._examiner.call_rules())
 
         return self._pool.map(iter(next_batch, None))
 
-    def _counted(self, cases: int) -> Iterator[tuple[Batch, Tally | Died]]:
+    def _counted(self, cases: int) -> Iterator[tuple[Batch, BatchResult | Died]]:
         """Rounds of batches, handed on in their planned order, whichever worker finishes first."""
         while not self._over:
-            planned, left, terms = deque[Batch](), cases - self.result.cases, self._examiner.terms()
-            while left > 0 and len(planned) < _ROUND and (batch := self._schedule.next(terms, left)):
-                planned.append(batch)
-                left -= batch.count
-            waiting: dict[int, Tally | Died] = {}
+            planned, left, rules = deque[Batch](), cases - self.result.cases, self._examiner.call_rules()
+            while left > 0 and len(planned) < _ROUND:
+                planned.append(self._schedule.next(rules, left))
+                left -= planned[-1].count
+            waiting: dict[int, BatchResult | Died] = {}
             self._replan = False
             for batch, outcome in self._pool.map(
                 itertools.takewhile(lambda _: not self._replan, list(planned))
@@ -182,33 +195,32 @@ class Session:
                 self._schedule.withdraw(batch)
 
     def _search(self) -> None:
-        plan, result, since = self._plan, self.result, time.perf_counter()
-        for batch, outcome in self._counted(plan.cases) if plan.cases else self._timed():
-            # Workers compile side by side, so each one's compiling stops only its share of the search.
-            excused = outcome.excused / self._pool.jobs if isinstance(outcome, Tally) else 0.0
-            result.seconds = max(0.0, result.seconds + time.perf_counter() - since - excused)
-            since, examining = time.perf_counter(), self._examiner.seconds
+        options, result = self._options, self.result
+        self._stopwatch = self._pool.stopwatch(side_by_side=self._pool.jobs)
+        for batch, outcome in self._counted(options.cases) if options.cases else self._timed():
+            source = self._schedule.source(batch)
             if isinstance(outcome, Died):
-                self._on_death(outcome, self._schedule.source(batch), batch.limit, batch=batch)
+                self._on_death(outcome, source, batch.rules.limit, batch=batch)
             else:
-                self._count(self._schedule.record(batch, outcome), outcome)
+                self._schedule.record(batch, outcome)
+                self._count(source, outcome)
                 self._learn(outcome)
-            since += self._examiner.seconds - examining
+            result.seconds = self._stopwatch.seconds
             if self._done:
                 return
-            share = result.cases / plan.cases if plan.cases else result.seconds / (plan.seconds or 1)
-            self._progress(f"{result.cases:,} cases", share)
+            share = result.cases / options.cases if options.cases else result.seconds / (options.seconds or 1)
+            self._progress(f"cases: {result.cases:,}", share)
 
-    def _count(self, source: str, tally: Tally) -> None:
-        for (size, judged), calls in tally.outcomes.items():
+    def _count(self, source: str, seen: BatchResult) -> None:
+        for (size, judged), calls in seen.outcomes.items():
             self._count_calls(source, size, judged, calls)
-        self.result.skipped += tally.skipped
-        self.result.most_steps = _greater(self.result.most_steps, tally.most_steps)
-        self.result.slowest = _greater(self.result.slowest, tally.slowest)
+        self.result.skipped += seen.skipped
+        self.result.most_steps = _greater(self.result.most_steps, seen.most_steps)
+        self.result.slowest = _greater(self.result.slowest, seen.slowest)
 
     def _count_calls(self, source: str, size: int, judged: bool, calls: int = 1) -> None:
         result = self.result
-        self._coverage.count(source, size, judged, calls)
+        self._small_cases.count(source, size, judged, calls)
         result.largest_tried = max(result.largest_tried, size)
         if judged:
             result.cases += calls
@@ -216,15 +228,16 @@ class Session:
             low, high = result.sizes or (size, size)
             result.sizes = min(low, size), max(high, size)
 
-    def _learn(self, tally: Tally) -> None:
-        self._probe.pace.merge(tally.pace)
-        if tally.set_up:
-            self._probe.add_set_up(tally.set_up)
+    def _learn(self, seen: BatchResult) -> None:
+        self._probe.timings.merge(seen.timings)
+        if seen.set_up:
+            self._probe.add_set_up(seen.set_up)
         # Faults go first: one may end the run.
-        for suspect in sorted(tally.suspects, key=lambda suspect: not suspect.attempt.is_fault):
+        for suspect in sorted(seen.suspects, key=lambda suspect: not suspect.attempt.is_fault):
             if not self._done:
                 earlier = functools.partial(self._earlier_calls, suspect.journal)
-                self._examiner.examine(suspect.case, suspect.attempt, earlier)
+                with self._stopwatch.paused():
+                    self._examiner.examine(suspect.case, suspect.attempt, earlier)
 
     def _earlier_calls(self, journal: bytes) -> list[Case]:
         return self._warm_calls + history(read_notes(journal))
@@ -233,42 +246,48 @@ class Session:
         self, death: Died, source: str, limit: float, fresh: bool = False, batch: Batch | None = None
     ) -> bool:
         """Whether the call that the worker died in has been judged after all."""
-        result, examiner, seconds = self.result, self._examiner, limit if death.cause == "hang" else 0.02
+        outcome = None
         if blamed := self._probe.blame(death):
-            case, outcome = blamed
-            size, hardness = self._probe.place(case.instance)
-
-            def earlier() -> list[Case]:
-                return self._warm_calls + history(death.notes)
-
-            if outcome.cut_off:
-                is_known = examiner.is_known(outcome)
-                outcome = examiner.examine_cut_off(case, outcome, earlier, limit, fresh) or outcome
-                if outcome.was_set_up:
-                    seconds, result.seconds = 0.0, max(0.0, result.seconds - limit / self._pool.jobs)
-                elif not is_known and not examiner.is_known(outcome):
-                    self._schedule.too_slow(source, size, hardness)
-                if outcome.cut_off:
-                    result.unfinished += 1
-                else:
-                    result.slow.append(Notable(source, size, outcome.seconds))
-            judged = not outcome.skipped and not outcome.cut_off
-            result.skipped += outcome.skipped
-            self._count_calls(source, size, judged)
-            if outcome.violation and not outcome.cut_off:
-                examiner.examine(case, outcome, earlier)
+            with self._stopwatch.paused():
+                outcome = self._examine_death(*blamed, death, source, limit, fresh)
         else:
-            result.skipped, judged = result.skipped + 1, False
-        if batch:
-            self._schedule.record_death(batch, seconds)
-        return judged
+            self.result.skipped += 1
+        if outcome and outcome.was_set_up:
+            self._stopwatch.discount(limit / self._pool.jobs)
+            if batch:
+                self._schedule.withdraw(batch)
+        elif batch:
+            self._schedule.record_death(batch, limit if death.cause == "hang" else _RESTART)
+        return outcome is not None and outcome.was_judged
+
+    def _examine_death(
+        self, case: Case, outcome: Attempt, death: Died, source: str, limit: float, fresh: bool
+    ) -> Attempt:
+        """How the call went in the end: one that was cut off may end when it is given longer."""
+        result, examiner = self.result, self._examiner
+        size, hardness = self._probe.size_and_hardness(case.instance)
+        earlier = functools.partial(self._earlier_calls, death.journal)
+        if outcome.cut_off:
+            was_known = examiner.is_known(outcome)
+            outcome = examiner.examine_cut_off(case, outcome, earlier, limit, fresh) or outcome
+            if not (outcome.was_set_up or was_known or examiner.is_known(outcome)):
+                self._schedule.too_slow(source, size, hardness)
+            if outcome.cut_off:
+                result.unfinished += 1
+            else:
+                result.slow.append(CaseCost(source, size, outcome.seconds))
+        result.skipped += outcome.skipped
+        self._count_calls(source, size, outcome.was_judged)
+        if outcome.violation and not outcome.cut_off:
+            examiner.examine(case, outcome, earlier)
+        return outcome
 
 
-def _took_long(outcome: Tally | Died) -> bool:
+def _took_long(outcome: BatchResult | Died) -> bool:
     if isinstance(outcome, Died):
         return outcome.cause == "hang"
     return outcome.slowest is not None and outcome.slowest.amount > SLOW
 
 
-def _greater(one: Notable | None, other: Notable | None) -> Notable | None:
-    return max(filter(None, (one, other)), key=lambda notable: notable.amount, default=None)
+def _greater(one: CaseCost | None, other: CaseCost | None) -> CaseCost | None:
+    return max(filter(None, (one, other)), key=lambda case: case.amount, default=None)

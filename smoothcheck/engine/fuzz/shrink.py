@@ -1,4 +1,27 @@
-"""Makes a failing instance small and plain: first by structure, then by rounding its numbers."""
+"""Makes a failing instance small and plain: first by structure, then by rounding its numbers.
+
+**The order.** Of two instances, the simpler one has, in this order of priority:
+
+1. the smaller size;
+2. fewer entries in all its inputs, so that axes other than the size shrink too;
+3. fewer digits when it is printed, a zero counting for less than any other digit;
+4. smaller magnitudes, the earlier entries weighing more, which moves what matters to the end.
+
+**The passes.** Each proposes candidates, and takes the first that is simpler and still fails.
+
+1. Delete: along each axis a tail by bisection, then runs of halving length, then pairs of indices.
+2. Start again from new, smaller instances of the same family, as deleting can end in a local minimum.
+3. Simplify, until nothing changes: round whole arrays, try the problem's `simplify`, delete, round entries.
+4. Delete once more, so that running out of time costs short numbers before it costs size.
+
+**The invariants.**
+
+- `best` always fails, and has been through `repair`. So shrinking may be stopped at any moment.
+- Every accepted step goes strictly down the order. So no instance comes twice, and shrinking ends.
+- Only `fails` says what failing means. Triage makes that the same kind of failure, at the same grade or a
+  graver one, so that shrinking never slips to another fault, or from a fault to a limit.
+- Without `repair` nothing can tell a valid instance, so integers and signs are left as they are.
+"""
 
 import itertools
 import math
@@ -13,6 +36,9 @@ from smoothcheck.core.types import Instance
 _FEW_ENTRIES = 400
 """Larger arrays are only rounded as a whole."""
 _FEW_FOR_PAIRS = 12
+_ENTRIES_READ = 2000
+_FOR_NEW_STARTS, _ROUNDING_UNTIL = 0.25, 0.8
+"""Shares of the time: the most that the second pass gets, and where the third one ends."""
 
 
 class _OutOfTime(Exception):
@@ -20,13 +46,13 @@ class _OutOfTime(Exception):
 
 
 def _complexity(problem: Problem, instance: Instance) -> tuple[float, ...]:
-    """Every accepted change lowers this, so shrinking ends."""
+    """The instance's place in the order: the lower, the simpler."""
     arrays = [np.asarray(instance[key]) for key in problem.input_names if key in instance]
     numbers = [array.ravel() for array in arrays if array.dtype.kind in "if"]
     digits = sum(
         len(repr(value).removesuffix(".0")) + (value != 0)
         for array in numbers
-        for value in array[:2000].tolist()
+        for value in array[:_ENTRIES_READ].tolist()
     )
     order = sum(float(np.abs(array) @ np.arange(len(array), 0, -1)) for array in numbers)
     return problem.size_of(instance), sum(array.size for array in arrays), digits, order
@@ -47,8 +73,7 @@ class Shrinker:
     """`best` is always the simplest instance on which `fails` was true, even after Ctrl-C."""
 
     def __init__(self, problem: Problem, instance: Instance, fails: Callable[[Instance], bool]) -> None:
-        self.trail = [instance]
-        """Each accepted instance, in order."""
+        self.best = instance
         self.timed_out = False
         """Deleting or rounding was stopped before it had run its course."""
         self._problem, self._fails = problem, fails
@@ -56,17 +81,12 @@ class Shrinker:
         self._minimal: Instance | None = None
         self._late: Callable[[], bool] = lambda: False
 
-    @property
-    def best(self) -> Instance:
-        return self.trail[-1]
-
     def run(
         self, used: Callable[[], float], smaller: Callable[[int], Iterable[Instance]] | None = None
     ) -> None:
         """Shrinks until nothing helps, or until the share of its time that it has `used` reaches 1.
 
-        Deleting can end in a local minimum, so `smaller(size)` offers new instances below that size.
-        Deleting also comes last, so that running out of time costs short numbers before it costs size.
+        `smaller(size)` offers the new instances below that size.
         """
 
         def start_again() -> None:
@@ -74,8 +94,8 @@ class Shrinker:
                 self._delete()
 
         self.delete(used)
-        self._until(used, min(1.0, used() + 0.25), start_again)
-        rounded = self._until(used, 0.8, self._simplify)
+        self._until(used, min(1.0, used() + _FOR_NEW_STARTS), start_again)
+        rounded = self._until(used, _ROUNDING_UNTIL, self._simplify)
         self.timed_out = not (self.delete(used) and rounded)
 
     def delete(self, used: Callable[[], float]) -> bool:
@@ -106,13 +126,12 @@ class Shrinker:
     def _try(self, candidate: Instance) -> bool:
         if self._late():
             raise _OutOfTime
-        repaired = self._problem.repair(candidate) if self._problem.repair else candidate
+        repaired = self._problem.repaired(candidate)
         if repaired is None or (complexity := _complexity(self._problem, repaired)) >= self._complexity:
             return False
         if not self._fails(repaired):
             return False
-        self.trail.append(repaired)
-        self._complexity = complexity
+        self.best, self._complexity = repaired, complexity
         return True
 
     def _length(self, axis: str) -> int:
@@ -160,12 +179,6 @@ class Shrinker:
                 if self._try(self._problem.keep(part, other, np.delete(np.arange(columns), column))):
                     return
 
-    def _numeric_keys(self) -> list[str]:
-        """Integers may be indices or counts, so they change only where `repair` can check them."""
-        kinds = "fi" if self._problem.repair else "f"
-        keys = [key for key in self._problem.input_names if key in self.best]
-        return [key for key in keys if np.asarray(self.best[key]).dtype.kind in kinds]
-
     def _replace(self, changes: dict[str, Any]) -> bool:
         candidate = dict(self.best)
         for key, values in changes.items():
@@ -177,7 +190,11 @@ class Shrinker:
         return self._try(candidate)
 
     def _round_arrays(self) -> None:
-        floats = [key for key in self._numeric_keys() if np.asarray(self.best[key]).dtype.kind == "f"]
+        floats = [
+            key
+            for key in self._problem.numeric_inputs(self.best)
+            if np.asarray(self.best[key]).dtype.kind == "f"
+        ]
         for keys in [floats, *([key] for key in floats if len(floats) > 1)]:
             for digits in (0, 1, 2, 3, 4, 6, 9, 12):
                 if self._replace({key: np.round(self.best[key], digits) for key in keys}):
@@ -185,7 +202,7 @@ class Shrinker:
 
     def _round_entries(self) -> None:
         """Equal entries change together first, which keeps ties."""
-        for key, together in itertools.product(self._numeric_keys(), (True, False)):
+        for key, together in itertools.product(self._problem.numeric_inputs(self.best), (True, False)):
             for index in range(min(np.size(self.best[key]), _FEW_ENTRIES)):
                 values = np.asarray(self.best[key])
                 if index >= values.size or not math.isfinite(value := float(values.flat[index])):

@@ -1,11 +1,9 @@
 """A variant under a contract: one call, checked and graded. This is the context of every fuzzing worker."""
 
 import os
-import sys
-import time
-from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -15,93 +13,19 @@ from smoothcheck.core.errors import InputError, Skip, Violation
 from smoothcheck.core.grades import Miss, Scale
 from smoothcheck.core.options import Setting
 from smoothcheck.core.problem import Problem
+from smoothcheck.core.sampling import sample, sigma_at
 from smoothcheck.core.types import Instance, Rng
 from smoothcheck.engine import grading
+from smoothcheck.engine.calls import Ready, call, start
+from smoothcheck.engine.fuzz.attempts import Attempt, pack
 from smoothcheck.engine.giving_up import has_limit_status
 from smoothcheck.engine.loading import Named
-from smoothcheck.engine.results import Case, Finding
-from smoothcheck.engine.variant import Variant
+from smoothcheck.engine.results import Case
+from smoothcheck.engine.variant import Returned, Variant
 from smoothcheck.engine.workers.clock import clock
 
 AROUND = "your instance"
-
-
-class Kind(NamedTuple):
-    """What makes two failures the same."""
-
-    check: str
-    detail: str = ""
-    """For an exception its type and place; otherwise what the contract says."""
-
-
-@dataclass(slots=True)
-class Attempt:
-    """How one call went."""
-
-    seconds: float = 0.0
-    steps: int | None = None
-    closeness: float = 0.0
-    """Up to 1, the error as a share of the tolerance. From 1 to 2, a limit on its way to being gross."""
-    skipped: bool = False
-    was_set_up: bool = False
-    """It was slow only because the variant was setting itself up."""
-    violation: Violation | None = None
-    """The fields below are filled in only beside a violation."""
-    why_limit: str = ""
-    excess: float = 0.0
-    """The orders of magnitude by which the input is not ordinary."""
-    answer: Any = None
-    warnings: list[str] = field(default_factory=list)
-    stderr: str = ""
-
-    @property
-    def kind(self) -> Kind | None:
-        if self.violation is None:
-            return None
-        return Kind(self.violation.check, str(self.violation.evidence.get("kind", "")))
-
-    @property
-    def is_fault(self) -> bool:
-        return self.violation is not None and not self.why_limit
-
-    @property
-    def cut_off(self) -> bool:
-        return self.violation is not None and self.violation.check == "hang"
-
-    def is_as_grave_as(self, other: "Attempt") -> bool:
-        return self.is_fault or not other.is_fault
-
-    def is_among(self, known: Container[tuple[Kind | None, bool]]) -> bool:
-        """Whether its kind is known at its own grade, or as a fault. True stands for a fault."""
-        return (self.kind, True) in known or (self.kind, self.is_fault) in known
-
-    def as_finding(self, calls: list[Case], problem: Problem) -> Finding:
-        violation = self.violation
-        assert violation
-        # Warnings go to standard error too, and are shown once.
-        stderr = "\n".join(line for line in self.stderr.splitlines() if line not in self.warnings)
-        return Finding(
-            violation.check, violation.message, calls, problem.size_of(calls[-1].instance), self.answer,
-            violation.evidence, self.why_limit, self.warnings, stderr.strip(),
-        )  # fmt: skip
-
-
-def _pack(case: Case) -> tuple[Any, ...]:
-    """A case as built-in types, which pickle several times faster than arrays."""
-    arrays, rest = {}, {}
-    for key, value in case.instance.items():
-        if type(value) is np.ndarray:
-            arrays[key], value = (value.shape, value.dtype.char, value.tobytes()), None
-        rest[key] = value
-    return arrays, rest, case.seed, case.family, case.sigma
-
-
-def unpack(note: tuple[Any, ...]) -> Case:
-    arrays, rest, *origin = note
-    arrays = {
-        key: np.frombuffer(data, dtype).reshape(shape).copy() for key, (shape, dtype, data) in arrays.items()
-    }
-    return Case(rest | arrays, *origin)
+_MOST_SIGMA = 0.3
 
 
 class _Watcher:
@@ -115,11 +39,11 @@ class _Watcher:
         self.slight: tuple[Violation, Any] | None = None
         """The first step that missed by a little. The run goes on, since it may end in a fault."""
 
-    def restarted(self) -> "_Watcher":
+    def __call__(self, ready: Ready) -> Returned:
         self._see = self.slight = None
-        return self
+        return ready(self._show)
 
-    def __call__(self, state: Any) -> None:
+    def _show(self, state: Any) -> None:
         watch, setting = self._subject.problem.watch, self._subject.setting
         assert watch
         self._see = self._see or watch(self._instance, setting)
@@ -141,7 +65,7 @@ class Subject:
         self, problem: Named[Problem], variant: Variant, setting: Setting, against: Variant | None
     ) -> None:
         self.source, self.variant, self.setting, self.against = problem, variant, setting, against
-        self.centre: Instance | None = None
+        self.around: Instance | None = None
         """The user's own instance, which then stands in for the families."""
         self.accepted: Sequence[Scale] = ()
         """Figures that count as ordinary although they are extreme, because the user's instance has them."""
@@ -152,16 +76,23 @@ class Subject:
         return self.source.value
 
     def families(self, sizes: tuple[int, int], only: list[str], but: list[str]) -> list[Family]:
-        if (centre := self.centre) is None:
+        if (around := self.around) is None:
             return self.problem.choose_families(*sizes, only, but)
-        return [Family(AROUND, lambda rng, size: centre, sizes=sizes[:1], verbatim=True)]
+        return [Family(AROUND, lambda rng, size: around, sizes=sizes[:1], verbatim=True)]
 
     def hardness(self, instance: Instance) -> float:
         measure = self.problem.hardness
         return measure(instance) if measure else 1.0
 
-    def build(self, family: str, size: int, rng: Rng) -> Instance:
-        return self.centre or self.problem.build(family, size, self.setting, rng)
+    def draw(self, family: str, size: int, rng: Rng, noisy: bool = True) -> tuple[Instance | None, float]:
+        """An instance under a random noise model and sigma, and that sigma."""
+        quantile, model = rng.random(), None
+        if self.around:
+            quantile = (1 + quantile) / 2  # The one instance has been served without noise already.
+        if sigma := sigma_at(quantile, 0.0, _MOST_SIGMA) if noisy else 0.0:
+            models = list(self.problem.noise)
+            model = models[int(rng.random() * len(models))]
+        return sample(self.problem, self.setting, self.around or family, size, sigma, rng, model).noisy, sigma
 
     def accept(self, instance: Instance | None) -> None:
         """From now on this instance is ordinary, as the user's own is."""
@@ -185,20 +116,19 @@ class Subject:
         """Makes, once in each process and off the clock, the calls in which the variant sets itself up."""
         if self._pid != os.getpid():
             self._pid, self._set_ups_done = os.getpid(), 0
-        start = time.perf_counter() - clock.slate.excused
         for case in calls[self._set_ups_done :]:
             self._set_ups_done += 1
-            self.attempt(case, limit)
-            clock.slate.excused = time.perf_counter() - start
+            with clock.setting_up():
+                self.attempt(case, limit)
 
     def attempt(self, case: Case, limit: float) -> Attempt:
         """Runs and checks one case. In a worker only: past the limit, the process dies."""
         instance, answer, steps = case.instance, None, None
-        clock.note(_pack(case))
+        clock.note(pack(case))
         watcher = _Watcher(self, instance) if self.problem.watch else None
         try:
             try:
-                answer, steps = self._call(self.variant, case, limit, watcher)
+                answer, steps = call(self.variant, self.problem, instance, case.seed, limit, watcher or start)
             finally:
                 seconds = clock.seconds
             closeness = self._judge(instance, answer)
@@ -218,25 +148,6 @@ class Subject:
                 attempt.answer = as_plain_data(watcher.refused[0] if watcher and watcher.refused else answer)
             return attempt
         return Attempt(seconds, steps, closeness)
-
-    def _call(self, variant: Variant, case: Case, limit: float, watch: Any = None) -> tuple[Any, int | None]:
-        def call() -> tuple[Any, int | None]:
-            arguments = variant.arguments(self.problem, case.instance)
-            variant.seed(case.seed)
-            return clock.timed(limit, variant.run, arguments, watch and watch.restarted())
-
-        try:
-            return call()
-        except Violation as violation:
-            if not violation.message.startswith("RecursionError"):
-                raise
-        # How deep the variant may recurse must not depend on how deep it was called, or it would seem flaky.
-        allowed = sys.getrecursionlimit()
-        sys.setrecursionlimit(2 * allowed - _frames_left())
-        try:
-            return call()
-        finally:
-            sys.setrecursionlimit(allowed)
 
     def _judge(self, instance: Instance, answer: Any) -> float:
         try:
@@ -259,7 +170,7 @@ class Subject:
         """Another implementation's answer; `Skip` if it has none that the contract accepts."""
         clock.note(None)
         try:
-            answer, _ = self._call(variant, case, limit)
+            answer, _ = call(variant, self.problem, case.instance, case.seed, limit)
             self.problem.judge(case.instance, answer, replace(self.setting, takes=frozenset(variant.takes)))
         except Violation as violation:
             raise Skip(violation) from None
@@ -306,13 +217,6 @@ class Subject:
             except Exception:
                 return index, Attempt(skipped=True)
         return index, attempt
-
-
-def _frames_left() -> int:
-    try:
-        return 1 + _frames_left()
-    except RecursionError:
-        return 0
 
 
 def _agree(one: Any, other: Any, tol: float) -> bool:

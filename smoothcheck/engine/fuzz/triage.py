@@ -1,6 +1,5 @@
 """Turns a suspect into a finding that is small, has the gravest grade that can be shown, and replays."""
 
-import contextlib
 import dataclasses
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -10,21 +9,23 @@ import numpy as np
 from smoothcheck.core.adversary import Family
 from smoothcheck.core.types import Instance
 from smoothcheck.engine.fuzz.amplify import amplify
-from smoothcheck.engine.fuzz.batches import recipe
-from smoothcheck.engine.fuzz.ladder import ladders
+from smoothcheck.engine.fuzz.attempts import Attempt
+from smoothcheck.engine.fuzz.noise_sweep import sweep_noise
 from smoothcheck.engine.fuzz.probe import Probe
 from smoothcheck.engine.fuzz.sequences import shortest_sequence
 from smoothcheck.engine.fuzz.shrink import Shrinker
-from smoothcheck.engine.fuzz.subject import Attempt
 from smoothcheck.engine.results import Case, Finding
 
 SHRINK_SECONDS = 5.0
-_SHRINKING, _LADDER = 0.7, 0.15
+_SHRINKING, _UNDER_NOISE = 0.7, 0.15
 """Shares of the time. The rest is for confirming in fresh workers."""
 _FOR_A_LIMIT = 0.3
 """The share of the shrinking time that a limit gets, before it is amplified and again afterwards."""
 _NEW_INSTANCES, _NEW_LARGEST = 40, 10
-_CONFIRMATIONS = 3
+"""To start again from, the shrinker is offered so many instances of each size up to this one."""
+_CONFIRMATIONS, _CONFIRMING_SECONDS = 3, 0.3
+_MOST_OVERHEAD = 3
+"""Compiling is off the clock up to so many times the seconds given: each fresh worker compiles again."""
 
 Earlier = Callable[[], list[Case]]
 """Gives the calls that the suspect's worker had run, ending with the suspect."""
@@ -38,9 +39,10 @@ class Triage:
     ) -> None:
         self._probe, self._families, self._seconds = probe, families, seconds
         self._case, self._attempt = case, attempt
-        self._problem, self._pace = probe.subject.problem, probe.pace
-        self._start, self._apart, probe.excused = time.perf_counter(), 0.0, 0.0
-        self._budget = max(seconds / 4, _SHRINKING * seconds - probe.start_up)  # Fresh workers compile again.
+        self._problem, self._timings = probe.subject.problem, probe.timings
+        self._stopwatch = probe.pool.stopwatch(most_overhead=_MOST_OVERHEAD * seconds)
+        """It is paused for work that decides a verdict, which must not depend on the time for shrinking."""
+        self._budget = _SHRINKING * seconds
         self._timed_out = False
         self.finding: Finding | None = None
 
@@ -49,13 +51,17 @@ class Triage:
             self._decide(earlier)
             finding = self.finding
             if finding and (strict or finding.grade == "fault") and self._is_repeatable(finding):
-                finding.noise = ladders(
-                    self._problem, finding.instance, self._case.instance, self._fails, _LADDER * self._seconds
+                finding.noise = sweep_noise(
+                    self._problem,
+                    finding.instance,
+                    self._case.instance,
+                    self._fails,
+                    _UNDER_NOISE * self._seconds,
                 )
         finally:
             self._probe.forget()
         if self.finding:
-            self.finding.seconds, self.finding.shrink_timed_out = self._spent(), self._timed_out
+            self.finding.seconds, self.finding.shrink_timed_out = self._stopwatch.seconds, self._timed_out
 
     def _decide(self, earlier: Earlier) -> None:
         self.finding = seen = self._describe([self._case], self._attempt)
@@ -72,22 +78,15 @@ class Triage:
     def _is_repeatable(self, finding: Finding) -> bool:
         return len(finding.calls) == 1 and finding.check != "flaky"
 
-    def _spent(self) -> float:
-        """Seconds so far, apart from amplifying, from waiting on a hang, and within reason from compiling."""
-        return time.perf_counter() - self._start - self._apart - min(self._probe.excused, 3 * self._seconds)
+    def _allow(self, seconds: float) -> None:
+        """Makes sure that so much time for shrinking is left."""
+        self._budget = max(self._budget, self._stopwatch.seconds + seconds)
 
-    def _stopwatch(self, share: float = 1.0) -> Callable[[], float]:
+    def _time_used(self, share: float = 1.0) -> Callable[[], float]:
         """Runs from 0 to 1 over this share of the shrinking time that is left now."""
-        start = self._spent()
+        start = self._stopwatch.seconds
         seconds = max(1e-9, share * (self._budget - start))
-        return lambda: (self._spent() - start) / seconds
-
-    @contextlib.contextmanager
-    def _off_the_clock(self) -> Iterator[None]:
-        """For work that decides a verdict, which must not depend on the time given to shrinking."""
-        start, excused = time.perf_counter(), self._probe.excused
-        yield
-        self._apart, self._probe.excused = self._apart + time.perf_counter() - start, excused
+        return lambda: (self._stopwatch.seconds - start) / seconds
 
     def _case_of(self, instance: Instance) -> Case:
         return dataclasses.replace(self._case, instance=instance)
@@ -98,7 +97,9 @@ class Triage:
         return finding
 
     def _short_limit(self, instance: Instance) -> float:
-        return max(0.25, 4 * self._attempt.seconds, self._pace.ample(*self._probe.place(instance)))
+        return max(
+            0.25, 4 * self._attempt.seconds, self._timings.ample(*self._probe.size_and_hardness(instance))
+        )
 
     def _fails(self, instance: Instance) -> Attempt | None:
         """How it went, if the variant fails on this instance in the suspect's way, at either grade."""
@@ -108,7 +109,7 @@ class Triage:
     def _reduce(self, instance: Instance, attempt: Attempt) -> tuple[Instance, Attempt]:
         """Shrinks a fault. A limit is amplified first: as it was found, and if need be once it is small."""
         for _ in range(2):
-            with self._off_the_clock():
+            with self._stopwatch.paused():
                 instance, attempt = amplify(self._problem, instance, attempt, self._fails)
             if attempt.is_fault:
                 break
@@ -127,7 +128,7 @@ class Triage:
             return True
 
         shrinker = Shrinker(self._problem, instance, fails)
-        shrinker.run(self._stopwatch(share), self._smaller)
+        shrinker.run(self._time_used(share), self._smaller)
         self._timed_out = shrinker.timed_out
         return shrinker.best, attempt
 
@@ -138,7 +139,7 @@ class Triage:
         for below in range(self._problem.sizes[0], min(size, _NEW_LARGEST + 1)):
             usable = [family.name for family in families if family.within(below, below)]
             for number in range(_NEW_INSTANCES if usable else 0):
-                if instance := recipe(self._probe.subject, usable[number % len(usable)], below, rng)[0]:
+                if instance := self._probe.subject.draw(usable[number % len(usable)], below, rng)[0]:
                     yield instance
 
     def _is_the_suspect(self, attempt: Attempt) -> bool:
@@ -151,7 +152,7 @@ class Triage:
             index, attempt = self._probe.fresh(calls)
             if index != len(calls) - 1 or not self._is_the_suspect(attempt):
                 return False
-            if time.perf_counter() - start > 0.3:
+            if time.perf_counter() - start > _CONFIRMING_SECONDS:
                 break
         self.finding = self._describe(calls, attempt)
         return True
@@ -164,7 +165,7 @@ class Triage:
             index, attempt = self._probe.fresh(calls, limit, validate=True)
             return calls[: index + 1] if self._is_the_suspect(attempt) else None
 
-        self._budget, self._timed_out = max(self._budget, self._spent() + self._budget / 2), False
-        calls = shortest_sequence(self._problem, earlier, fails_after, self._stopwatch)
-        self._timed_out = self._spent() > self._budget
+        self._allow(self._budget / 2)
+        calls = shortest_sequence(self._problem, earlier, fails_after, self._time_used)
+        self._timed_out = self._stopwatch.seconds > self._budget
         return calls is not None and self._confirm(calls)

@@ -1,4 +1,4 @@
-"""Looks for each target's worst centre at one spot: a race of the starts, a search, and a final race."""
+"""Looks for each target's worst centre at one point: a race of the starts, a search, and a final race."""
 
 import functools
 import math
@@ -8,26 +8,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from smoothcheck.engine.measure.annealing import enclose
-from smoothcheck.engine.measure.batches import Work, batch
-from smoothcheck.engine.measure.bench import Bench, Source, Spot, Stream
-from smoothcheck.engine.measure.costs import End, Setbacks
+from smoothcheck.engine.measure.batches import batch
+from smoothcheck.engine.measure.context import Candidate, Context, GridPoint, Stream
+from smoothcheck.engine.measure.costs import End, Unfinished
 from smoothcheck.engine.measure.results import Failure
-from smoothcheck.engine.measure.sampling import fix_centres, sample
+from smoothcheck.engine.measure.sampling import fix_centres, run_draws
 from smoothcheck.engine.measure.search import Search
+from smoothcheck.engine.workers.pool import Work
 
 _THINNING = 3
 """Each round of a race keeps one in three, and gives them three times the draws."""
 _PROMISING = 0.3
 """A start with less than this share of the best one's cost is not searched from."""
 _REFUSALS = 8
-"""A source is given up only when the target has declined so many of its draws, and answered none."""
+"""A candidate is given up only when the target has declined so many of its draws, and answered none."""
 
 
 @dataclass
 class Entry:
-    """A source in a race, with what has been seen of it."""
+    """A candidate in a race, with what has been seen of it."""
 
-    source: Source
+    candidate: Candidate
     draws: int = 0
     runs: int = 0
     total: float = 0.0
@@ -50,11 +51,11 @@ class Entry:
 class Adversary:
     """`seeds` are centres that were costly elsewhere. They compete with the families."""
 
-    def __init__(self, bench: Bench, spot: Spot, seeds: Sequence[Source]) -> None:
-        self._bench, self._plan, self._spot, self._seeds = bench, bench.plan, spot, seeds
-        self._answered: list[dict[str, bool]] = [{} for _ in bench.targets]
-        self.setbacks = [Setbacks() for _ in bench.targets]
-        self.evals = [0] * len(bench.targets)
+    def __init__(self, context: Context, point: GridPoint, seeds: Sequence[Candidate]) -> None:
+        self._context, self._plan, self._point, self._seeds = context, context.plan, point, seeds
+        self._answered: list[dict[str, bool]] = [{} for _ in context.targets]
+        self.unfinished = [Unfinished() for _ in context.targets]
+        self.evals = [0] * len(context.targets)
         self.failures: dict[str, Failure] = {}
 
     def remember(self, failures: Iterable[Failure]) -> None:
@@ -66,47 +67,49 @@ class Adversary:
         return [origin for origin, answered in self._answered[target].items() if not answered]
 
     def choose(self) -> Work[list[Entry]]:
-        """Each target's worst source. All choose among the same ones, whoever's search found them."""
-        targets, sources = (
-            range(len(self._bench.targets)),
-            [*self._bench.sources(self._spot.size), *self._seeds],
+        """Each target's worst candidate. All choose among the same ones, whoever's search found them."""
+        targets, candidates = (
+            range(len(self._context.targets)),
+            [*self._context.candidates(self._point.size), *self._seeds],
         )
         if self._plan.searches:
-            starts, _ = yield from batch(self._plan, functools.partial(fix_centres, self._spot))
-            sources = []
+            starts, _ = yield from batch(self._plan, functools.partial(fix_centres, self._point))
+            candidates = []
             for target in targets:
                 ranked = yield from self._race(target, [*starts, *self._seeds], Stream.SCREEN)
                 found = yield from self._search(target, ranked)
-                sources += [source for source in (ranked[0].source, *found) if source not in sources]
+                candidates += [
+                    candidate for candidate in (ranked[0].candidate, *found) if candidate not in candidates
+                ]
         winners = []
         for target in targets:
-            winners.append((yield from self._race(target, sources, Stream.FINAL))[0])
+            winners.append((yield from self._race(target, candidates, Stream.FINAL))[0])
         return winners
 
-    def _search(self, target: int, ranked: Sequence[Entry]) -> Work[list[Source]]:
+    def _search(self, target: int, ranked: Sequence[Entry]) -> Work[list[Candidate]]:
         """The finalists of a search from the best start of each promising family."""
         first = ranked[0]
         if first.unbeatable or not first.runs:
             return []
-        starts: dict[str, Source] = {}
+        starts: dict[str, Candidate] = {}
         for entry in ranked:
             if entry.mean >= _PROMISING * first.mean:
-                starts.setdefault(entry.source.origin, entry.source)
-        steady = self._spot.sigma == 0 and first.least == first.most
-        box = enclose(self._bench.problem, [entry.source.centre or {} for entry in ranked])
-        search = Search(self._bench, self._spot, target, box, steady, first.seconds / first.draws)
+                starts.setdefault(entry.candidate.origin, entry.candidate)
+        steady = self._point.sigma == 0 and first.least == first.most
+        box = enclose(self._context.problem, [entry.candidate.centre or {} for entry in ranked])
+        search = Search(self._context, self._point, target, box, steady, first.seconds / first.draws)
         finalists = yield from search.run(list(starts.values()))
         self.evals[target] = search.evals
         self.remember(search.failures)
-        self.setbacks[target].add(search.setbacks)
+        self.unfinished[target].add(search.unfinished)
         return finalists
 
-    def _race(self, target: int, sources: Sequence[Source], stream: Stream) -> Work[list[Entry]]:
-        """Ranks the sources by successive halving on common random numbers. Of equals, the earlier wins."""
-        entries, allowed = [Entry(source) for source in sources], self._plan.sample_seconds
+    def _race(self, target: int, candidates: Sequence[Candidate], stream: Stream) -> Work[list[Entry]]:
+        """Ranks them by successive halving on common random numbers. A tie goes to the earlier."""
+        entries, allowed = [Entry(candidate) for candidate in candidates], self._plan.sample_seconds
         if len(entries) == 1 and allowed is None and stream == Stream.FINAL:
             return entries
-        # A few sources can afford more draws each, and the last few are the hardest to tell apart.
+        # A few candidates can afford more draws each, and the last few are the hardest to tell apart.
         draws = max(2, min(self._plan.samples, 256) // (2 * len(entries)))
         indices = range(2 if allowed else draws)
         beaten: list[Entry] = []
@@ -127,11 +130,11 @@ class Adversary:
             indices = range(indices.stop, indices.stop * _THINNING)
 
     def _try(self, target: int, entry: Entry, stream: Stream, indices: range) -> Work[None]:
-        # The first draws go alone, so that a source on which every run hangs is not waited for many times.
+        # The first draws go alone, so that a candidate on which every run hangs is not waited for many times.
         for part in (indices[:2], indices[2:]) if not indices.start else (indices,):
             if not part or entry.unbeatable:
                 return
-            job = functools.partial(sample, self._spot, entry.source, [target], stream, part)
+            job = functools.partial(run_draws, self._point, entry.candidate, [target], stream, part)
             drawn, seconds = yield from batch(self._plan, job)
             self.remember(drawn.failures)
             costs = drawn.costs[drawn.ends != End.SKIPPED]
@@ -142,7 +145,7 @@ class Adversary:
             entry.caps += int(np.sum(drawn.ends == End.CAPPED))
             entry.least, entry.most = costs.min(initial=entry.least), costs.max(initial=entry.most)
             entry.seconds += seconds
-            answered, origin = self._answered[target], entry.source.origin
+            answered, origin = self._answered[target], entry.candidate.origin
             answered[origin] = answered.get(origin, False) or entry.runs > 0
             for cost, end in zip(drawn.costs[0], drawn.ends[0], strict=True):
-                self.setbacks[target].see(cost, end)
+                self.unfinished[target].see(cost, end)

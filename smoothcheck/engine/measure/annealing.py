@@ -1,7 +1,7 @@
-"""A worker's share of the search: one leg of simulated annealing on the centre.
+"""A worker's share of the search: one round of simulated annealing on the centre.
 
-Within a leg every centre meets the same few draws of noise (common random numbers), so that a
-difference in cost is due to the move. Each leg has new draws, so that the centre cannot adapt to them.
+Within a round every centre meets the same few draws of noise (common random numbers), so that a
+difference in cost is due to the move. Each round has new draws, so that the centre cannot adapt to them.
 """
 
 import dataclasses
@@ -13,9 +13,10 @@ import numpy as np
 
 from smoothcheck.core.noise import float_keys
 from smoothcheck.core.problem import Problem
-from smoothcheck.core.types import Instance
-from smoothcheck.engine.measure.bench import Spot, Stream
-from smoothcheck.engine.measure.costs import End, Meter, Setbacks
+from smoothcheck.core.types import Instance, Rng
+from smoothcheck.engine.local_search import LocalSearch, annealing
+from smoothcheck.engine.measure.context import Candidate, GridPoint, Stream
+from smoothcheck.engine.measure.costs import End, Meter, Unfinished
 from smoothcheck.engine.measure.results import Failure
 from smoothcheck.engine.measure.sampling import failure
 
@@ -44,10 +45,10 @@ def _fits(centre: Instance, box: Box) -> bool:
 
 
 @dataclass(frozen=True)
-class Leg:
+class AnnealingRound:
     """What the parent asks for."""
 
-    spot: Spot
+    point: GridPoint
     target: int
     number: int
     evals: int
@@ -58,8 +59,8 @@ class Leg:
 
 
 @dataclass
-class Climb:
-    """Where a leg ended, and the best centre that it saw."""
+class RoundResult:
+    """Where a round ended, and the best centre that it saw."""
 
     current: Instance
     best: Instance
@@ -68,54 +69,52 @@ class Climb:
     ended: bool = False
     """A run on `best` never finished or took the worker with it: nothing worse can be measured."""
     failures: list[Failure] = dataclasses.field(default_factory=list)
-    setbacks: Setbacks = dataclasses.field(default_factory=Setbacks)
+    unfinished: Unfinished = dataclasses.field(default_factory=Unfinished)
 
 
-class _Judge:
-    """Prices centres on a leg's common random numbers, and keeps the best."""
+class _MeanCost:
+    """The mean cost of centres on a round's common random numbers. Mishaps go into the round's result."""
 
-    def __init__(self, leg: Leg, meter: Meter, climb: Climb, rng: np.random.Generator) -> None:
-        self._leg, self._meter, self._climb = leg, meter, climb
-        seeds = rng.integers(2**32, size=leg.draws).tolist()
+    def __init__(self, task: AnnealingRound, meter: Meter, result: RoundResult, rng: Rng) -> None:
+        self._task, self._meter, self._result = task, meter, result
+        seeds = rng.integers(2**32, size=task.draws).tolist()
         self._draws = [(seed, np.random.PCG64(seed).state) for seed in seeds]
         self._noise = np.random.Generator(np.random.PCG64(0))
 
-    def cost(self, centre: Instance) -> float:
-        """The mean over the draws; minus infinity if the target skips or raises on one."""
-        leg, climb, bench, total = self._leg, self._climb, self._meter.bench, 0.0
+    def __call__(self, centre: Instance) -> float | None:
+        """Infinite if a run never finishes; None if the target skips or raises on one of the draws."""
+        task, result, context, total = self._task, self._result, self._meter.context, 0.0
         for seed, state in self._draws:
             instance: Instance | None = centre
-            if leg.spot.sigma:
+            if task.point.sigma:
                 self._noise.bit_generator.state = state
-                instance = bench.perturb(centre, leg.spot.sigma, self._noise)
-            run = self._meter.run(leg.target, instance, seed)
-            climb.setbacks.see(run.cost, run.end)
+                instance = context.sample(Candidate("", centre), *task.point, self._noise).noisy
+            run = self._meter.run(task.target, instance, seed)
+            result.unfinished.see(run.cost, run.end)
             if run.end in _ENDLESS:
-                climb.best, climb.best_cost, climb.ended = centre, math.inf, True
+                result.ended = True
                 return math.inf
             if run.end in _COSTLESS:
-                if instance and run.message and not climb.failures:
-                    climb.failures.append(failure(bench, leg.spot, leg.target, run.message, instance))
-                return -math.inf
+                if instance and run.message and not result.failures:
+                    result.failures.append(failure(context, task.point, task.target, run.message, instance))
+                return None
             total += run.cost
-        if (mean := total / leg.draws) > climb.best_cost:
-            climb.best, climb.best_cost = centre, mean
-        return mean
+        return total / task.draws
 
 
-def anneal(leg: Leg, start: Instance, meter: Meter) -> Climb:
-    problem, rng = meter.bench.problem, meter.bench.rng(leg.spot, Stream.SEARCH, leg.number)
-    climb = Climb(start, start)
-    judge = _Judge(leg, meter, climb, rng)
-    cost = judge.cost(start)
-    # Costs differ by orders of magnitude between problems, so Metropolis' rule is applied to their logs.
-    for tolerated in np.exp(-leg.temperature * rng.standard_exponential(leg.evals)).tolist():
-        if climb.ended:
-            break
-        climb.evals += 1
-        moved = problem.neighbour(climb.current, rng)
-        if moved is None or (leg.box and not _fits(moved, leg.box)):
-            continue
-        if (moved_cost := judge.cost(moved)) >= max(0.0, cost * tolerated):
-            climb.current, cost = moved, moved_cost
-    return climb
+def anneal(task: AnnealingRound, start: Instance, meter: Meter) -> RoundResult:
+    problem, rng = meter.context.problem, meter.context.rng(task.point, Stream.SEARCH, task.number)
+    result, search = RoundResult(start, start), LocalSearch()
+    mean_cost = _MeanCost(task, meter, result, rng)
+    if (cost := mean_cost(start)) is not None:
+        search.offer(start, cost)
+
+    def propose(current: Instance | None) -> Instance | None:
+        moved = problem.neighbour(current or start, rng)
+        return None if moved is None or (task.box and not _fits(moved, task.box)) else moved
+
+    thresholds = annealing(task.evals, task.temperature, rng)
+    result.evals = search.run(propose, mean_cost, thresholds, lambda: result.ended)
+    if search.current and search.best:
+        result.current, (result.best_cost, result.best) = search.current.instance, search.best
+    return result

@@ -7,26 +7,25 @@ only withhold a pass, and only by a wide margin.
 """
 
 import collections
-import contextlib
 import functools
 import time
-import tracemalloc
 import types
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from smoothcheck.core.errors import Skip, Violation
 from smoothcheck.core.types import Instance
-from smoothcheck.engine.measure.batches import Work, batch
-from smoothcheck.engine.measure.bench import Bench, Source, Spot, Stream
-from smoothcheck.engine.measure.costs import End, Meter, Run, calling, in_seconds
+from smoothcheck.engine.calls import Rule
+from smoothcheck.engine.measure.batches import batch
+from smoothcheck.engine.measure.context import Candidate, Context, GridPoint, Stream
+from smoothcheck.engine.measure.costs import End, Meter
 from smoothcheck.engine.measure.gate import name_of
+from smoothcheck.engine.measure.gauges import CpuSeconds, PeakBytes
 from smoothcheck.engine.measure.results import UNITS, Cell
 from smoothcheck.engine.measure.sampling import draw
-from smoothcheck.engine.seeding import seed_globals
 from smoothcheck.engine.variant import Variant
+from smoothcheck.engine.workers.pool import Work
 
 _GENTLEST = 1.5
 """Caches make linear work look nearly this steep, so no limit on time or memory is set lower."""
@@ -36,7 +35,7 @@ _TIME_MARGIN, _MEMORY_MARGIN = 1.5, 1.2
 _LEAST_SECONDS, _LEAST_BYTES, _BYTES_A_NUMBER = 5e-5, 2**14, 100
 """Less is overhead, or what a few lists and sets of the input's numbers take."""
 _DRAWS, _MOST_DRAWS, _SECONDS = 3, 400, 1.0
-"""The draws of each family; and of the cell's own source, for which there is so much CPU time."""
+"""The draws of each family; and of the cell's own candidate, for which there is so much CPU time."""
 _REPEATS, _LONG = 3, 0.01
 """A run's time is the least of so many, since a busy machine only adds to it. A long one needs two."""
 
@@ -58,37 +57,13 @@ def _drained(variant: Variant) -> Variant:
         if isinstance(result := function(*arguments, **keywords), types.GeneratorType):
             collections.deque(result, maxlen=0)
 
-    return calling(variant, call)
-
-
-def _call(variant: Variant, arguments: list[Any]) -> Run:
-    with contextlib.suppress(Skip, Violation):
-        variant.run(arguments)
-        return Run(0.0, End.FINISHED)
-    return Run(0.0, End.SKIPPED)
-
-
-def _in_bytes(call: Callable[[], Run]) -> Run:
-    tracemalloc.start()
-    try:
-        tracemalloc.clear_traces()
-        return call()._replace(cost=float(tracemalloc.get_traced_memory()[1]))
-    finally:
-        tracemalloc.stop()
-
-
-def _price(
-    gauge: Callable[[Callable[[], Run]], Run], variant: Variant, instance: Instance, seed: int, meter: Meter
-) -> Run:
-    call = functools.partial(_call, variant, variant.arguments(meter.bench.problem, instance))
-    seed_globals(seed)
-    return meter.contain(functools.partial(gauge, call))
+    return variant.calling(call)
 
 
 def _seconds(variant: Variant, instance: Instance, seed: int, meter: Meter) -> float:
     least = meter.limit
     for repeat in range(_REPEATS):
-        run = _price(in_seconds, variant, instance, seed, meter)
+        run = meter.run_with(CpuSeconds(), variant, instance, seed)
         if run.end != End.FINISHED:
             return least if run.end == End.HUNG else 0.0
         if (least := min(least, run.cost)) > _LONG and repeat:
@@ -96,38 +71,40 @@ def _seconds(variant: Variant, instance: Instance, seed: int, meter: Meter) -> f
     return least
 
 
-def _effort(spot: Spot, source: Source, target: int, draws: int, meter: Meter) -> Effort:
+def _effort(point: GridPoint, candidate: Candidate, target: int, draws: int, meter: Meter) -> Effort:
     """In the worker. Tracing the memory is slow, so only the first draw is traced, if it is short."""
-    variant = meter.bench.targets[target]
+    variant = meter.context.targets[target]
     assert isinstance(variant, Variant)
     variant, times, peak, numbers = _drained(variant), list[float](), 0.0, 0
     deadline = time.process_time() + _SECONDS
     for index in range(draws):
-        _, instance, seed = draw(meter.bench, spot, source, Stream.SAMPLES, index)
+        _, instance, seed = draw(meter.context, point, candidate, Stream.SAMPLES, index)
         if instance is None:
             continue
         times.append(_seconds(variant, instance, seed, meter))
         if times[-1] >= meter.limit:
             break
         if len(times) == 1 and times[0] < _LONG:
-            peak = _price(_in_bytes, variant, instance, seed, meter).cost
+            peak = meter.run_with(PeakBytes(), variant, instance, seed).cost
             numbers = sum(len(v) if isinstance(v, list) else getattr(v, "size", 1) for v in instance.values())
         if time.process_time() > deadline:
             break
     return Effort(float(np.mean(times or [0.0])), peak, numbers)
 
 
-def _efforts(bench: Bench, cells: Sequence[Cell]) -> Work[list[Effort]]:
+def _efforts(context: Context, cells: Sequence[Cell]) -> Work[list[Effort]]:
     """Every family is tried: a blind count cannot have told which is the worst."""
-    plan, efforts = bench.plan, []
+    plan, efforts = context.plan, []
     for cell in cells:
-        spot, target = Spot(cell.size, cell.sigma), plan.targets.index(cell.target)
+        point, target = GridPoint(cell.size, cell.sigma), plan.targets.index(cell.target)
         fixed = plan.searches or not cell.sigma or cell.origin not in plan.families
-        own = Source(cell.origin, cell.centre if fixed else None)
-        sources = {own: min(cell.samples, _MOST_DRAWS)} | dict.fromkeys(bench.sources(cell.size), _DRAWS)
+        own = Candidate(cell.origin, cell.centre if fixed else None)
+        candidates = {own: min(cell.samples, _MOST_DRAWS)} | dict.fromkeys(
+            context.candidates(cell.size), _DRAWS
+        )
         seen: list[Effort] = []
-        for source, draws in sources.items():
-            effort, _ = yield from batch(plan, functools.partial(_effort, spot, source, target, draws))
+        for candidate, draws in candidates.items():
+            effort, _ = yield from batch(plan, functools.partial(_effort, point, candidate, target, draws))
             seen.append(effort)
             if effort.seconds > _SECONDS:
                 break
@@ -156,15 +133,15 @@ def _outgrowth(cells: Sequence[Cell], efforts: Sequence[Effort], most: float) ->
     return ""
 
 
-def audit(cells: Sequence[Cell], most: float, bench: Bench) -> Work[str]:
+def audit(cells: Sequence[Cell], most: float, context: Context) -> Work[str]:
     """Why the count of a series that keeps the limit is not to be trusted, or ""."""
-    plan, first = bench.plan, cells[0]
-    if plan.cost == "time" or isinstance(bench.targets[plan.targets.index(first.target)], str):
+    plan, first = context.plan, cells[0]
+    if plan.cost == "time" or isinstance(context.targets[plan.targets.index(first.target)], Rule):
         return ""
-    defined = plan.cost == "steps" and bench.problem.watch and cells[-1].mean > first.mean
+    defined = plan.cost == "steps" and context.problem.watch and cells[-1].mean > first.mean
     most = max(most, _GENTLEST) + (_A_STEP if defined else 0.0)
     for _ in range(2):  # What is seen only once may be the machine's doing.
-        if not (outgrowth := _outgrowth(cells, (yield from _efforts(bench, cells)), most)):
+        if not (outgrowth := _outgrowth(cells, (yield from _efforts(context, cells)), most)):
             return ""
     return (
         f"{name_of(first.target, first.sigma)}: the count of {UNITS[plan.cost]} keeps the limit but misses "

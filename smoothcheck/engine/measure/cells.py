@@ -1,4 +1,4 @@
-"""All the work at one spot: the adversary's choice, then the measurement on noise that it never saw."""
+"""All the work at one point: the adversary's choice, then the measurement on noise that it never saw."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from smoothcheck.engine.measure.adversary import Adversary, Entry
-from smoothcheck.engine.measure.batches import Work, batch
-from smoothcheck.engine.measure.bench import Bench, Source, Spot, Stream
+from smoothcheck.engine.measure.batches import batch
+from smoothcheck.engine.measure.context import Candidate, Context, GridPoint, Stream
 from smoothcheck.engine.measure.costs import End
 from smoothcheck.engine.measure.results import Cell, Comparison, Failure, Plan
-from smoothcheck.engine.measure.sampling import Sample, portray, sample
+from smoothcheck.engine.measure.sampling import CostTable, describe_costliest, run_draws
 from smoothcheck.engine.measure.statistics import ratio_interval, summarise
+from smoothcheck.engine.workers.pool import Work
 
 _BATCH = 64
 _FEWEST_SAMPLES = 10
@@ -20,9 +21,9 @@ _FEWEST_SAMPLES = 10
 
 @dataclass(frozen=True)
 class Finished:
-    """What was found at a spot. A target that skipped every instance has no cell."""
+    """What was found at a point. A target that skipped every instance has no cell."""
 
-    spot: Spot
+    point: GridPoint
     cells: list[Cell]
     comparisons: list[Comparison]
     failures: list[Failure]
@@ -36,43 +37,51 @@ def _sample_count(plan: Plan, winners: Sequence[Entry]) -> int:
     return min(plan.samples, max(_FEWEST_SAMPLES, int(plan.sample_seconds / slowest)))
 
 
-def _collect(plan: Plan, spot: Spot, source: Source, targets: Sequence[int], count: int) -> Work[Sample]:
+def _collect(
+    plan: Plan, point: GridPoint, candidate: Candidate, targets: Sequence[int], count: int
+) -> Work[CostTable]:
     """`count` draws, a batch at a time. Only the costs and each target's first failure are kept."""
     shape = len(targets), count
     costs, ends, failures = np.zeros(shape), np.zeros(shape, np.int8), dict[str, Failure]()
     for start in range(0, count, _BATCH):
         stop = min(start + _BATCH, count)
-        job = functools.partial(sample, spot, source, targets, Stream.SAMPLES, range(start, stop))
+        job = functools.partial(run_draws, point, candidate, targets, Stream.SAMPLES, range(start, stop))
         drawn, _ = yield from batch(plan, job)
         costs[:, start:stop], ends[:, start:stop] = drawn.costs, drawn.ends
         failures = {failure.target: failure for failure in drawn.failures} | failures
-    return Sample(costs, ends, list(failures.values()))
+    return CostTable(costs, ends, list(failures.values()))
 
 
 def _cell(
-    plan: Plan, spot: Spot, source: Source, target: int, adversary: Adversary, drawn: Sample, row: int
+    plan: Plan,
+    point: GridPoint,
+    candidate: Candidate,
+    target: int,
+    adversary: Adversary,
+    drawn: CostTable,
+    row: int,
 ) -> Work[list[Cell]]:
     ends = drawn.ends[row]
     if not (ran := ends != End.SKIPPED).any():
         return []
     costs = drawn.costs[row, ran]
     worst = int(np.argmax(np.where(ends == End.HUNG, np.inf, np.where(ran, drawn.costs[row], -1))))
-    portrait, _ = yield from batch(
-        plan, functools.partial(portray, spot, source, target, worst, End(ends[worst]))
+    costliest, _ = yield from batch(
+        plan, functools.partial(describe_costliest, point, candidate, target, worst, End(ends[worst]))
     )
     summary = summarise(costs, int(np.sum(ends > End.FINISHED)))
-    setbacks = adversary.setbacks[target]
+    unfinished = adversary.unfinished[target]
     cell = Cell(
-        target=plan.targets[target], size=spot.size, sigma=spot.sigma, origin=source.origin,
-        evals=adversary.evals[target], skipped=int(np.sum(~ran)), costs=costs, **vars(summary), **portrait,
-        declined_families=adversary.declined(target), cut_short=setbacks.cut_short,
-        declined_after=float(drawn.costs[row, ~ran].max(initial=setbacks.declined_after)),
+        target=plan.targets[target], size=point.size, sigma=point.sigma, origin=candidate.origin,
+        evals=adversary.evals[target], skipped=int(np.sum(~ran)), costs=costs, **vars(summary), **costliest,
+        declined_families=adversary.declined(target), cut_short=unfinished.cut_short,
+        declined_after=float(drawn.costs[row, ~ran].max(initial=unfinished.declined_after)),
     )  # fmt: skip
     return [cell]
 
 
 def _compare(
-    plan: Plan, spot: Spot, targets: Sequence[int], owners: Sequence[int], drawn: Sample
+    plan: Plan, point: GridPoint, targets: Sequence[int], owners: Sequence[int], drawn: CostTable
 ) -> Iterator[Comparison]:
     """Each row of `drawn` against its first, which is the baseline's."""
     for row, target in enumerate(targets[1:], 1):
@@ -80,7 +89,7 @@ def _compare(
         baseline, costs = drawn.costs[0, paired], drawn.costs[row, paired]
         if paired.any() and (interval := ratio_interval(costs, baseline)):
             yield Comparison(
-                target=plan.targets[target], baseline=plan.targets[0], size=spot.size, sigma=spot.sigma,
+                target=plan.targets[target], baseline=plan.targets[0], size=point.size, sigma=point.sigma,
                 worst_for="target" if 0 not in owners else "both" if target in owners else "baseline",
                 ratio=interval[0], low=interval[1], high=interval[2], pairs=len(costs),
                 cheaper=int(np.sum(costs < baseline)), dearer=int(np.sum(costs > baseline)),
@@ -88,17 +97,17 @@ def _compare(
             )  # fmt: skip
 
 
-def measure_spot(spot: Spot, seeds: Sequence[Source], bench: Bench) -> Work[Finished]:
+def measure_point(point: GridPoint, seeds: Sequence[Candidate], context: Context) -> Work[Finished]:
     """A target is measured on its own worst centre, and meets the baseline there and on the baseline's."""
-    plan, adversary = bench.plan, Adversary(bench, spot, seeds)
+    plan, adversary = context.plan, Adversary(context, point, seeds)
     winners = yield from adversary.choose()
     count, cells, comparisons = _sample_count(plan, winners), list[Cell](), list[Comparison]()
-    for source in dict.fromkeys(entry.source for entry in winners):
-        owners = [target for target, entry in enumerate(winners) if entry.source is source]
+    for candidate in dict.fromkeys(entry.candidate for entry in winners):
+        owners = [target for target, entry in enumerate(winners) if entry.candidate is candidate]
         targets = list(range(len(winners))) if 0 in owners else [0, *owners]
-        drawn = yield from _collect(plan, spot, source, targets, count)
+        drawn = yield from _collect(plan, point, candidate, targets, count)
         adversary.remember(drawn.failures)
         for owner in owners:
-            cells += yield from _cell(plan, spot, source, owner, adversary, drawn, targets.index(owner))
-        comparisons += _compare(plan, spot, targets, owners, drawn)
-    return Finished(spot, cells, comparisons, list(adversary.failures.values()))
+            cells += yield from _cell(plan, point, candidate, owner, adversary, drawn, targets.index(owner))
+        comparisons += _compare(plan, point, targets, owners, drawn)
+    return Finished(point, cells, comparisons, list(adversary.failures.values()))

@@ -16,9 +16,10 @@ from typing import Any, TypeVar
 import cloudpickle
 
 from smoothcheck.core.errors import InputError
+from smoothcheck.engine.calls import Rule
 from smoothcheck.engine.loading import Named
 from smoothcheck.engine.measure.batches import Unit
-from smoothcheck.engine.measure.bench import Bench
+from smoothcheck.engine.measure.context import Context
 from smoothcheck.engine.measure.local import Local
 from smoothcheck.engine.measure.provenance import own_digest
 from smoothcheck.engine.origins import is_users
@@ -34,17 +35,17 @@ def _by_value(named: Named[T]) -> Named[T]:
     return named if (named.spec or "").startswith("smoothcheck.") else Named(named.value)
 
 
-def _shipped(target: Variant | str) -> Variant | str:
+def _shipped(target: Variant | Rule) -> Variant | Rule:
     if isinstance(target, Variant):
         target = copy.copy(target)
         target.source = _by_value(target.source)
     return target
 
 
-def pack(bench: Bench) -> bytes:
-    """The bench with the user's functions inside it, and all that they use from the user's other files."""
-    bench = dataclasses.replace(
-        bench, named=_by_value(bench.named), targets=tuple(map(_shipped, bench.targets))
+def pack(context: Context) -> bytes:
+    """The context with the user's functions inside it, and all that they use from the user's other files."""
+    context = dataclasses.replace(
+        context, named=_by_value(context.named), targets=tuple(map(_shipped, context.targets))
     )
     registered = cloudpickle.list_registry_pickle_by_value()
     with contextlib.ExitStack() as stack:
@@ -54,7 +55,7 @@ def pack(bench: Bench) -> bytes:
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            return bytes(cloudpickle.dumps(bench))
+            return bytes(cloudpickle.dumps(context))
         except Exception as error:
             raise InputError(f"cannot send the variant to the cluster: {error}") from None
 
@@ -67,10 +68,10 @@ def _do_there(unit: bytes, parcel: bytes, engine: str) -> Any:
                 "the cluster's workers have another version of smoothcheck: install the same one"
             )
         try:
-            bench = pickle.loads(parcel)
+            context = pickle.loads(parcel)
         except ImportError as error:
             raise InputError(f"the cluster's workers lack what the variant needs: {error}") from None
-        with contextlib.closing(Local(bench, jobs=1)) as local:
+        with contextlib.closing(Local(context, jobs=1)) as local:
             [result] = local.do([pickle.loads(unit)])
     except InputError as error:
         return error
@@ -91,8 +92,8 @@ def _connect(address: str) -> Any:
 class Cluster:
     """Connects when there is first work to do, and stays connected until it is closed."""
 
-    def __init__(self, bench: Bench, address: str) -> None:
-        self._bench, self._address, self._stack = bench, address, contextlib.ExitStack()
+    def __init__(self, context: Context, address: str) -> None:
+        self._context, self._address, self._stack = context, address, contextlib.ExitStack()
 
     def close(self) -> None:
         self._stack.close()
@@ -105,7 +106,7 @@ class Cluster:
         """Yields each unit's result as it is finished. Dask gives the units of a lost worker to another."""
         if not units:
             return
-        parcel, engine, client = pack(self._bench), own_digest(), self._client
+        parcel, engine, client = pack(self._context), own_digest(), self._client
         from distributed import KilledWorker, as_completed
 
         try:

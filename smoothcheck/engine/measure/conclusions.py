@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from smoothcheck.engine.measure import gate
-from smoothcheck.engine.measure.bench import Bench
 from smoothcheck.engine.measure.cells import Finished
+from smoothcheck.engine.measure.context import Context
 from smoothcheck.engine.measure.growth import fit_growth
 from smoothcheck.engine.measure.results import Cell, Fit, Measurement, Plan
 
@@ -81,17 +81,17 @@ def _notes(plan: Plan, cells: Sequence[Cell]) -> Iterator[str]:
 
 
 def conclude(
-    bench: Bench,
-    spots: Sequence[Finished],
+    context: Context,
+    points: Sequence[Finished],
     max_exponent: float | None,
     blindness: Sequence[str],
     resumed: int,
 ) -> Measurement:
-    """`spots` are in the plan's order, and `blindness` is what the audit of the cost found."""
-    plan = bench.plan
-    cells = [cell for finished in spots for cell in finished.cells]
+    """`points` are in the plan's order, and `blindness` is what the audit of the cost found."""
+    plan = context.plan
+    cells = [cell for finished in points for cell in finished.cells]
     cells.sort(key=lambda cell: plan.targets.index(cell.target))
-    comparisons = [comparison for finished in spots for comparison in finished.comparisons]
+    comparisons = [comparison for finished in points for comparison in finished.comparisons]
     comparisons.sort(key=lambda comparison: plan.targets.index(comparison.target))
     breaches, doubts = list[str](), list[str]()
     if max_exponent is None:
@@ -100,14 +100,14 @@ def conclude(
         for series in gate.all_series(plan, cells):
             if breach := gate.breach(series, max_exponent):
                 breaches.append(f"{series.name}: {breach}")
-            elif doubt := gate.doubt(bench, series, max_exponent):
+            elif doubt := gate.doubt(context, series, max_exponent):
                 doubts.append(f"{series.name}: {doubt}")
     return Measurement(
         plan=plan,
         cells=cells,
         comparisons=comparisons,
         fits=list(_fits(plan, cells, gated=max_exponent is not None)),
-        failures=[failure for finished in spots for failure in finished.failures],
+        failures=[failure for finished in points for failure in finished.failures],
         notes=list(_notes(plan, cells)),
         max_exponent=max_exponent,
         breaches=breaches,

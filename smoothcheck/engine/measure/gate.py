@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smoothcheck.core.types import Floats
-from smoothcheck.engine.measure.bench import Bench
+from smoothcheck.engine.measure.context import Context
 from smoothcheck.engine.measure.growth import exponent_error, fit_growth, relative_errors
 from smoothcheck.engine.measure.results import UNITS, Cell, Plan
 
@@ -93,9 +93,9 @@ def _declines_more_when_larger(cells: Sequence[Cell]) -> Cell | None:
     return min((cell for cell in chances if chances[cell] < _CHANCE), key=chances.__getitem__, default=None)
 
 
-def _declined(bench: Bench, cells: Sequence[Cell]) -> Iterator[str]:
+def _declined(context: Context, cells: Sequence[Cell]) -> Iterator[str]:
     """A few declined draws are harmless, unless they are the large or the costly ones."""
-    plan, answered = bench.plan, set[str]()
+    plan, answered = context.plan, set[str]()
     if missing := sorted(set(plan.sizes) - {cell.size for cell in cells}):
         yield f"it declined every instance of size {', '.join(map(str, missing))}"
     for cell in cells:
@@ -103,7 +103,9 @@ def _declined(bench: Bench, cells: Sequence[Cell]) -> Iterator[str]:
             yield f"it declined {cell.skipped} of {draws} instances of size {cell.size}"
         if dropped := sorted(answered.intersection(cell.declined_families)):
             yield f"it declined all of {', '.join(dropped)} at size {cell.size}, though not at a smaller size"
-        answered |= {source.origin for source in bench.sources(cell.size)} - set(cell.declined_families)
+        answered |= {candidate.origin for candidate in context.candidates(cell.size)} - set(
+            cell.declined_families
+        )
         usual = 2 * cell.maximum + _JITTER if plan.cost == "time" else min(cell.maximum, 2 * cell.mean)
         if cell.declined_after > usual:
             yield (
@@ -139,12 +141,12 @@ def _imprecise(plan: Plan, cells: Sequence[Cell], most: float) -> Iterator[str]:
         yield f"the mean at size {vague[-1]:.0f} rests on a few costly runs. Raise --samples"
 
 
-def doubt(bench: Bench, series: Series, most: float) -> str:
+def doubt(context: Context, series: Series, most: float) -> str:
     """The first reason why a series without a breach has not been shown to keep the limit, or ""."""
     cells = series.cells
-    reasons = _declined(bench, cells), _cut_short(cells), _imprecise(bench.plan, cells, most)
+    reasons = _declined(context, cells), _cut_short(cells), _imprecise(context.plan, cells, most)
     return next((reason for kind in reasons for reason in kind), "")
 
 
-def passes(bench: Bench, series: Series, most: float) -> bool:
-    return not breach(series, most) and not doubt(bench, series, most)
+def passes(context: Context, series: Series, most: float) -> bool:
+    return not breach(series, most) and not doubt(context, series, most)

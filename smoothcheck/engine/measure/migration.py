@@ -13,8 +13,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from smoothcheck.engine.measure.bench import Bench
-from smoothcheck.engine.measure.provenance import Walk, hashes, imports, seal
+from smoothcheck.core.import_graph import hashes
+from smoothcheck.engine.measure.context import Context
+from smoothcheck.engine.measure.provenance import Describer, imports, seal
 from smoothcheck.engine.origins import PACKAGE, is_users, under
 
 
@@ -23,10 +24,10 @@ def _release() -> Any:
     return json.loads(Path(__file__).with_name("release-0.1.0.json").read_text(encoding="utf-8"))
 
 
-def _record(bench: Bench) -> Any:
-    """The record of the bench's problem if it was built into that release, or None."""
-    built_in = (bench.named.spec or "").startswith("smoothcheck.")
-    return _release()["problems"].get(bench.problem.name) if built_in else None
+def _record(context: Context) -> Any:
+    """The record of the context's problem if it was built into that release, or None."""
+    built_in = (context.named.spec or "").startswith("smoothcheck.")
+    return _release()["problems"].get(context.problem.name) if built_in else None
 
 
 class _Verbatim(str):
@@ -38,7 +39,7 @@ class _Verbatim(str):
         return str(self)
 
 
-class _ReleasedWalk(Walk):
+class _ReleasedDescriber(Describer):
     """Leaves out the fields that smoothcheck's classes have gained since."""
 
     def fields(self, value: Any) -> Iterable[str]:
@@ -55,37 +56,37 @@ def _followed(checkouts: Sequence[Path], mistaken: Sequence[Path], file: Path) -
     return under(file, mistaken) or (is_users(file) and not under(file, checkouts))
 
 
-def released_digests(bench: Bench, functions: Sequence[Any]) -> Iterator[str]:
+def released_digests(context: Context, functions: Sequence[Any]) -> Iterator[str]:
     """What that release's `digest` may have given for this problem and these targets.
 
     If another checkout of smoothcheck was on its path, it took that for code which the user imports.
     """
-    walk, known = _ReleasedWalk(), set[str]()
-    problem = walk.describe(bench.problem)
-    if record := _record(bench):
+    describer, known = _ReleasedDescriber(), set[str]()
+    problem = describer.describe(context.problem)
+    if record := _record(context):
         problem, known = _Verbatim(record["description"]), set(record["files"])
-        walk.files.clear()
-    description = [problem, *map(walk.describe, functions)]
-    known |= {_released_hash(file) for file in walk.files if not is_users(file)}
+        describer.files.clear()
+    description = [problem, *map(describer.describe, functions)]
+    known |= {_released_hash(file) for file in describer.files if not is_users(file)}
     packages = (Path(entry, PACKAGE.name).resolve() for entry in sys.path)
     checkouts = [package for package in packages if (package / "__init__.py").is_file()]
     for mistaken in ([], *([checkout] for checkout in checkouts)):
-        users = imports(walk.files, functools.partial(_followed, checkouts, mistaken))
+        users = imports(describer.files, functools.partial(_followed, checkouts, mistaken))
         yield seal(description, sorted([*known, *hashes(users)]), _release()["own_digest"])
 
 
-def as_released(bench: Bench, settings: Mapping[str, Any]) -> tuple[Bench, dict[str, Any]]:
-    """The bench and a stored run's settings, rid of the differences that only the upgrade made.
+def as_released(context: Context, settings: Mapping[str, Any]) -> tuple[Context, dict[str, Any]]:
+    """The context and a stored run's settings, rid of the differences that only the upgrade made.
 
     A run on all the families keeps to those that there were. An option that has gone is dropped, and
     one that has come counts at its default.
     """
-    if not (record := _record(bench)):
-        return bench, dict(settings)
-    problem, plan = bench.problem, bench.plan
+    if not (record := _record(context)):
+        return context, dict(settings)
+    problem, plan = context.problem, context.plan
     if plan.families == tuple(problem.family) and settings.get("families") == record["families"]:
         plan = dataclasses.replace(plan, families=tuple(f for f in record["families"] if f in problem.family))
     kept = {name: value for name, value in settings.get("options", {}).items() if name in problem.options}
     new = {name: option.default for name, option in problem.options.items() if name not in record["options"]}
     options = kept | {name: default for name, default in new.items() if default is not None}
-    return dataclasses.replace(bench, plan=plan), {**settings, "options": options}
+    return dataclasses.replace(context, plan=plan), {**settings, "options": options}

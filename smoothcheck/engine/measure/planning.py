@@ -9,8 +9,9 @@ from smoothcheck.core.errors import InputError, unknown
 from smoothcheck.core.inputs import as_count, as_number
 from smoothcheck.core.options import Setting
 from smoothcheck.core.problem import Problem
+from smoothcheck.engine.calls import Rule
 from smoothcheck.engine.loading import Named
-from smoothcheck.engine.measure.bench import Bench, Source
+from smoothcheck.engine.measure.context import Candidate, Context
 from smoothcheck.engine.measure.costs import choose_cost
 from smoothcheck.engine.measure.results import Cost, Plan
 from smoothcheck.engine.saved import read_instance
@@ -67,7 +68,7 @@ def _numbers(name: str, value: Any) -> list[Any]:
     return [int(item) if isinstance(item, float) and item.is_integer() else item for item in numbers]
 
 
-def _targets(problem: Problem, setting: Setting, given: Sequence[Target]) -> list[Variant | str]:
+def _targets(problem: Problem, setting: Setting, given: Sequence[Target]) -> list[Variant | Rule]:
     if not given:
         if problem.solvers:
             given = [setting.options.get(problem.solver_option) or next(iter(problem.solvers))]
@@ -75,35 +76,35 @@ def _targets(problem: Problem, setting: Setting, given: Sequence[Target]) -> lis
             given = [problem.reference]
         else:
             raise InputError(f"{problem.name} has no solvers and no reference: name a TARGET to measure")
-    targets: list[Variant | str] = []
+    targets: list[Variant | Rule] = []
     for target in given:
         if not isinstance(target, str) or ":" in target:
             targets.append(Variant(target, problem))
         elif target in problem.solvers:
-            targets.append(target)
+            targets.append(Rule(target, setting))
         else:
             rules = unknown(f"{problem.name} rule", target, problem.solvers)
             raise InputError(f"{rules}. Name a variant as file.py:function")
     return targets
 
 
-def _names(targets: Sequence[Variant | str]) -> tuple[str, ...]:
+def _names(targets: Sequence[Variant | Rule]) -> tuple[str, ...]:
     """A name for each, numbered from the second of the same name on."""
-    names = [target if isinstance(target, str) else target.name for target in targets]
+    names = [target.name for target in targets]
     return tuple(
         f"{name} ({earlier + 1})" if (earlier := names[:place].count(name)) else name
         for place, name in enumerate(names)
     )
 
 
-def _starts(problem: Problem, setting: Setting, request: Request) -> tuple[Source, ...]:
+def _starts(problem: Problem, setting: Setting, request: Request) -> tuple[Candidate, ...]:
     if request.around is not None and (_listed(request.family) or _listed(request.start)):
         raise InputError("--around measures one instance alone: use --start to add it to the families")
     paths = [Path(path) for path in _listed(request.around or request.start)]
-    return tuple(Source(path.name, read_instance(path, problem, setting)) for path in paths)
+    return tuple(Candidate(path.name, read_instance(path, problem, setting)) for path in paths)
 
 
-def _on_show(problem: Problem, request: Request) -> list[str]:
+def _showcase_families(problem: Problem, request: Request) -> list[str]:
     """The showcase's families, if they apply: they are hard for the default rule at the default sizes."""
     chosen = (request.targets, _listed(request.size), _listed(request.family), _listed(request.start))
     if any(chosen) or problem.solver_option in (request.options or {}):
@@ -114,11 +115,11 @@ def _on_show(problem: Problem, request: Request) -> list[str]:
 def _families(problem: Problem, request: Request) -> list[str]:
     if request.around is not None:
         return []
-    names = dict.fromkeys(_split(request.family) or _on_show(problem, request))
+    names = dict.fromkeys(_split(request.family) or _showcase_families(problem, request))
     return [family.name for family in problem.choose_families(1, problem.largest, names)]
 
 
-def _sizes(problem: Problem, request: Request, families: list[str], starts: Sequence[Source]) -> list[int]:
+def _sizes(problem: Problem, request: Request, families: list[str], starts: Sequence[Candidate]) -> list[int]:
     own = {problem.size_of(start.centre or {}): start.origin for start in starts}
     sizes = [as_count("size", size, 1, problem.largest) for size in _numbers("size", request.size)] or list(
         own
@@ -151,12 +152,14 @@ def _search(problem: Problem, request: Request, cells: int) -> tuple[float, int]
         return 0.0, as_count("search-evals", request.search_evals)
     if request.search is not None:
         return as_number("search", request.search, 0, 1e9), 0
-    if request.around is not None or _on_show(problem, request):  # The centre is the point of these.
+    if request.around is not None or _showcase_families(
+        problem, request
+    ):  # The centre is the point of these.
         return 0.0, 0
     return round(min(1.0, _SEARCH_SECONDS / cells), 4), 0
 
 
-def prepare(named: Named[Problem], request: Request) -> Bench:
+def prepare(named: Named[Problem], request: Request) -> Context:
     problem = named.value
     setting = problem.setting(request.options)
     targets, starts = _targets(problem, setting, request.targets), _starts(problem, setting, request)
@@ -187,4 +190,4 @@ def prepare(named: Named[Problem], request: Request) -> Bench:
         limit=as_number("limit", request.limit, 0.01, 1e6),
         seed=as_count("seed", request.seed, 0, 2**64),
     )
-    return Bench(plan, named, tuple(targets), starts)
+    return Context(plan, named, tuple(targets), starts)

@@ -1,6 +1,5 @@
 """Digests all the code on which a measurement depends."""
 
-import ast
 import contextlib
 import dataclasses
 import functools
@@ -14,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from smoothcheck.core.import_graph import hashes, with_imports
 from smoothcheck.engine.origins import INSTALLED, PACKAGE, STANDARD, is_users, under
 
 _ENGINE = Path(__file__).resolve().parents[1]
@@ -30,28 +30,7 @@ def is_plumbing(filename: str) -> bool:
     return under(file, [_ENGINE, *(Path(spec.origin or "").resolve().parent for spec in specs)])
 
 
-def _imported_files(file: Path) -> Iterator[Path]:
-    """The files in the user's folders that a file imports, at its top or inside a function."""
-    try:
-        tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):
-        return
-    roots = [file.parent, *(Path(entry) for entry in sys.path if is_users(entry))]
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            modules, folders = [alias.name for alias in node.names], roots
-        elif isinstance(node, ast.ImportFrom):
-            modules = [f"{node.module or ''}.{name}" for name in ("", *(alias.name for alias in node.names))]
-            folders = list(file.parents[node.level - 1 : node.level]) if node.level else roots
-        else:
-            continue
-        for module in (folder.joinpath(*name.split(".")) for folder in set(folders) for name in modules):
-            for found in (Path(f"{module}.py"), module / "__init__.py"):
-                if found.is_file():
-                    yield found.resolve()
-
-
-class Walk:
+class Describer:
     """Describes values in a way that is the same in every process, and gathers their source files.
 
     Files alone would miss a closure's values, a partial's arguments and a notebook's functions.
@@ -114,28 +93,19 @@ class Walk:
             yield tuple(function.__globals__.get(name) for name in code.co_names if not name.startswith("__"))
 
 
-def hashes(files: Iterable[Path]) -> list[str]:
-    """Line ends are left out, as git changes them from one platform to another."""
-    return sorted(hashlib.sha256(file.read_bytes().replace(b"\r", b"")).hexdigest() for file in files)
-
-
 @functools.cache
 def own_digest() -> str:
     """Of those parts of smoothcheck that produce figures."""
     folders = PACKAGE / "core", PACKAGE / "problems", _ENGINE / "measure"
-    files = [_ENGINE / "variant.py", *(file for folder in folders for file in folder.rglob("*.py"))]
+    files = [file for folder in folders for file in folder.rglob("*.py")]
+    files += [_ENGINE / name for name in ("variant.py", "calls.py", "local_search.py")]
     return hashlib.sha256(repr(hashes(files)).encode()).hexdigest()
 
 
 def imports(files: Iterable[Path], follows: Callable[[Path], bool]) -> set[Path]:
     """The user's among the files, and those that they import, however indirectly, of the kind to follow."""
-    found = set(filter(is_users, files))
-    queue = list(found)
-    while queue:
-        fresh = set(filter(follows, _imported_files(queue.pop()))) - found
-        found |= fresh
-        queue += fresh
-    return found
+    on_the_path = [Path(entry) for entry in sys.path if is_users(entry)]
+    return with_imports(filter(is_users, files), lambda file: [file.parent, *on_the_path], follows)
 
 
 def seal(description: Any, file_hashes: list[str], own: str) -> str:
@@ -144,6 +114,6 @@ def seal(description: Any, file_hashes: list[str], own: str) -> str:
 
 def digest(*values: Any) -> str:
     """Changes with these functions and data, with the files that define them, and with what those import."""
-    walk = Walk()
-    description = walk.describe(values)
-    return seal(description, hashes(walk.files | imports(walk.files, is_users)), own_digest())
+    describer = Describer()
+    description = describer.describe(values)
+    return seal(description, hashes(describer.files | imports(describer.files, is_users)), own_digest())

@@ -8,10 +8,10 @@ from smoothcheck.core.errors import InputError
 from smoothcheck.core.inputs import as_number
 from smoothcheck.engine.measure import gate
 from smoothcheck.engine.measure.audit import audit
-from smoothcheck.engine.measure.bench import Bench, Spot
-from smoothcheck.engine.measure.cells import Finished, measure_spot
+from smoothcheck.engine.measure.cells import Finished, measure_point
 from smoothcheck.engine.measure.cluster import Cluster
 from smoothcheck.engine.measure.conclusions import conclude
+from smoothcheck.engine.measure.context import Context, GridPoint
 from smoothcheck.engine.measure.local import Local
 from smoothcheck.engine.measure.results import Cell, Measurement
 from smoothcheck.engine.measure.store import Store
@@ -19,51 +19,55 @@ from smoothcheck.engine.measure.worst_case import lifted, seeds
 from smoothcheck.engine.results import Progress
 
 
-def check_gate(bench: Bench, max_exponent: float | None) -> None:
+def check_gate(context: Context, max_exponent: float | None) -> None:
     if max_exponent is not None:
         as_number("max-exponent", max_exponent)
-        if len(bench.plan.sizes) < 2:
+        if len(context.plan.sizes) < 2:
             raise InputError("--max-exponent needs at least two sizes, such as --size 16,32,64,128")
 
 
-def _measure(bench: Bench, done: dict[Spot, Finished], workers: Local | Cluster) -> Iterator[Finished]:
-    """The spots that are not `done`. Those at sigma 0 come last, since the others seed them."""
+def _measure(
+    context: Context, done: dict[GridPoint, Finished], workers: Local | Cluster
+) -> Iterator[Finished]:
+    """The points that are not `done`. Those at sigma 0 come last, since the others seed them."""
     for noisy in (True, False):
-        left = [spot for spot in bench.spots if spot not in done and bool(spot.sigma) == noisy]
-        yield from workers.do([partial(measure_spot, spot, seeds(bench, spot, done)) for spot in left])
+        left = [point for point in context.points if point not in done and bool(point.sigma) == noisy]
+        yield from workers.do([partial(measure_point, point, seeds(context, point, done)) for point in left])
 
 
-def _blindness(bench: Bench, cells: Sequence[Cell], most: float, workers: Local | Cluster) -> list[str]:
+def _blindness(context: Context, cells: Sequence[Cell], most: float, workers: Local | Cluster) -> list[str]:
     """Only a series that would pass is audited, as nothing else could be made worse by it."""
-    passing = [series for series in gate.all_series(bench.plan, cells) if gate.passes(bench, series, most)]
+    passing = [
+        series for series in gate.all_series(context.plan, cells) if gate.passes(context, series, most)
+    ]
     return sorted(filter(None, workers.do([partial(audit, series.cells, most) for series in passing])))
 
 
 def run(
-    bench: Bench,
+    context: Context,
     store: Store | None,
     jobs: int,
     scheduler: str | None,
     max_exponent: float | None,
     progress: Progress,
 ) -> Measurement:
-    done = {spot: found for spot in bench.spots if store and (found := store.load(spot))}
+    done = {point: found for point in context.points if store and (found := store.load(point))}
     resumed = sum(len(finished.cells) for finished in done.values())
-    workers: Local | Cluster = Cluster(bench, scheduler) if scheduler else Local(bench, jobs)
+    workers: Local | Cluster = Cluster(context, scheduler) if scheduler else Local(context, jobs)
     with contextlib.closing(workers):
-        for finished in _measure(bench, done, workers):
+        for finished in _measure(context, done, workers):
             if store:
                 store.save(finished)
-            done[finished.spot] = finished
-            doing = f"measured size {finished.spot.size} at sigma {finished.spot.sigma:g}"
-            progress(doing, len(done) / len(bench.spots))
-        spots = [lifted(bench, done[spot], done) for spot in bench.spots]
-        spots = [store.with_files(finished) if store else finished for finished in spots]
-        cells = [cell for finished in spots for cell in finished.cells]
+            done[finished.point] = finished
+            doing = f"measured size {finished.point.size} at sigma {finished.point.sigma:g}"
+            progress(doing, len(done) / len(context.points))
+        points = [lifted(context, done[point], done) for point in context.points]
+        points = [store.with_files(finished) if store else finished for finished in points]
+        cells = [cell for finished in points for cell in finished.cells]
         if max_exponent is None and not cells:
             raise InputError(
                 "nothing was measured: the target raised Skip on every instance, "
                 "or the noise gave no valid one"
             )
-        blindness = [] if max_exponent is None else _blindness(bench, cells, max_exponent, workers)
-    return conclude(bench, spots, max_exponent, blindness, resumed)
+        blindness = [] if max_exponent is None else _blindness(context, cells, max_exponent, workers)
+    return conclude(context, points, max_exponent, blindness, resumed)

@@ -9,7 +9,6 @@ import pickle
 import signal
 import sys
 import tempfile
-import time
 import traceback
 import warnings
 from collections.abc import Callable
@@ -24,6 +23,7 @@ from smoothcheck.core.errors import InputError
 from smoothcheck.engine import stale
 from smoothcheck.engine.origins import users_mistake
 from smoothcheck.engine.workers import link, processes, threads
+from smoothcheck.engine.workers.blas import ONE_THREAD
 from smoothcheck.engine.workers.clock import clock
 
 
@@ -44,7 +44,7 @@ def _contain(scratch: str) -> None:
     warnings.simplefilter("ignore")
     faulthandler.enable(2, all_threads=False)
     tempfile.tempdir = scratch
-    os.environ.update(processes.ONE_THREAD, TMPDIR=scratch, TEMP=scratch, TMP=scratch)
+    os.environ.update(ONE_THREAD, TMPDIR=scratch, TEMP=scratch, TMP=scratch)
     # Otherwise Hypothesis leaves a folder of its own in the working directory.
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(user_cache_path("smoothcheck") / "hypothesis"))
     _leave_hypothesis_test()
@@ -60,7 +60,7 @@ def _contain(scratch: str) -> None:
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         for number in (signal.SIGPROF, signal.SIGHUP, signal.SIGCHLD):
             signal.signal(number, signal.SIG_DFL)
-        os.register_at_fork(after_in_child=lambda: setattr(clock, "strayed", True))
+        os.register_at_fork(after_in_child=lambda: setattr(clock, "in_variants_fork", True))
 
 
 class Child:
@@ -74,14 +74,14 @@ class Child:
     def serve(self, handles: link.Handles, contained: bool = False) -> NoReturn:
         """The whole life of the process. A fork of another `Child` is `contained` already."""
         try:
-            self.connection, slate = link.attach(handles)
+            self.connection, shared = link.attach(handles)
             if sys.platform != "win32":
                 with contextlib.suppress(PermissionError):  # It has a session of its own already.
                     os.setsid()  # Ctrl-C is for the parent, which then ends its workers.
             if not contained:
                 _contain(self.scratch)
             self._settle()
-            clock.start(slate)
+            clock.start(shared)
             while True:
                 self.connection.send_bytes(self._answer(self.connection.recv_bytes()))
         finally:
@@ -106,12 +106,11 @@ class Child:
 
     def run(self, task: Callable[[Any], Any], context: bytes, warm_ups: list[Callable[[Any], Any]]) -> Any:
         """Runs a task; a new worker first catches up on the context and the warm-ups."""
-        start, excused = time.perf_counter(), clock.slate.excused
-        if context:
-            self._unpack(context)
-        for warm_up in warm_ups:
-            warm_up(self.context)
-        clock.slate.excused = excused + time.perf_counter() - start
+        with clock.setting_up():
+            if context:
+                self._unpack(context)
+            for warm_up in warm_ups:
+                warm_up(self.context)
         clock.has_waited()  # For this task, which must not count against its first call.
         return task(self.context)
 

@@ -23,7 +23,7 @@ from smoothcheck.engine.workers.child import Child
 from smoothcheck.engine.workers.keeper import Keeper
 from smoothcheck.engine.workers.link import Link
 from smoothcheck.engine.workers.parcel import Packer
-from smoothcheck.engine.workers.worker import Died, Task, Worker
+from smoothcheck.engine.workers.worker import Died, Worker
 
 
 def _forks() -> bool:
@@ -39,8 +39,6 @@ class Launcher:
     def __init__(self, context: Any) -> None:
         self.forks = _forks()
         """Whether any process may be forked."""
-        self.preloads: list[Task] = []
-        """Tasks that the origin runs, since it doesn't inherit their effects from this process."""
         self._context = context
         self._parcel = b""
         """The pickled context, if the keeper doesn't have it."""
@@ -50,6 +48,11 @@ class Launcher:
         self._origin: Worker | None = None
         self._origin_forks = self.forks
         self._workers: dict[int, Worker] = {}
+        self._past_overhead = 0.0
+
+    def overhead(self) -> float:
+        """The seconds that all workers, living and dead, have spent compiling and setting up."""
+        return self._past_overhead + sum(worker.shared.overhead() for worker in self._workers.values())
 
     def new(self, keep_stderr: bool = False) -> Worker:
         """A worker in which no variant has run."""
@@ -142,7 +145,7 @@ class Launcher:
     def _loaded_origin(self) -> Worker:
         if not (self._origin and self._origin.answers):
             self._origin = self._blank(False)
-            self._origin.context, self._origin.warm_ups = self._parcel, list(self.preloads)
+            self._origin.context = self._parcel
             self._origin.run(id)
         return self._origin
 
@@ -164,8 +167,11 @@ class Launcher:
         return None
 
     def _adopt(self, pid: int, link: Link, end: Callable[[], int]) -> Worker:
-        self._workers = {other: worker for other, worker in self._workers.items() if worker.alive}
-        self._workers[pid] = Worker(pid, link, end, self._pack)
+        def forget_and_end() -> int:
+            self._past_overhead += self._workers.pop(pid).shared.overhead()
+            return end()
+
+        self._workers[pid] = Worker(pid, link, forget_and_end, self._pack)
         return self._workers[pid]
 
     def _end(self, pid: int, maker: Worker) -> int:
@@ -178,7 +184,6 @@ class Launcher:
                     if parent.answers:
                         code = parent.ask("reap", pid)
                         break
-            self._workers.pop(pid, None)
             with contextlib.suppress(Died):
                 if keeper.answers:
                     keeper.ask("sweep", list(self._workers))

@@ -1,4 +1,4 @@
-"""What joins a worker to its parent: a connection, a slate, and a file for standard error.
+"""What joins a worker to its parent: a connection, some shared memory, and a file for standard error.
 
 They are handed over open. None has a name, so none is left behind, whoever is killed and when.
 """
@@ -12,7 +12,7 @@ from multiprocessing import Pipe, reduction
 from multiprocessing.connection import Connection
 from typing import Any, Self
 
-from smoothcheck.engine.workers.slate import SIZE, Slate
+from smoothcheck.engine.workers.shared_state import SIZE, SharedState
 from smoothcheck.engine.workers.stderr import Stderr
 
 Handles = Sequence[int]
@@ -49,7 +49,7 @@ class Link:
         memory = self._theirs.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         if sys.platform != "win32":  # There, mapping extends the file, and this would write every byte.
             memory.truncate(SIZE)
-        self.slate = Slate(memory.fileno())
+        self.shared = SharedState(memory.fileno())
         errors = tempfile.TemporaryFile() if keep_stderr else open(os.devnull, "r+b")  # noqa: SIM115
         self.stderr = Stderr(errors)
         self.handles = [theirs.fileno(), _handle(memory.fileno()), _handle(errors.fileno())]
@@ -65,16 +65,16 @@ class Link:
         self.stderr.close()
 
 
-def attach(handles: Handles) -> tuple[Connection, Slate]:
+def attach(handles: Handles) -> tuple[Connection, SharedState]:
     """The worker's side. Descriptor 2 becomes the file for standard error."""
     memory, errors = _descriptor(handles[1], os.O_RDWR), _descriptor(handles[2], os.O_APPEND)
-    slate = Slate(memory)
+    shared = SharedState(memory)
     os.dup2(errors, 2)
     os.close(memory)
     os.close(errors)
     if sys.platform != "win32":
         os.set_inheritable(handles[0], False)
-    return _Connection(handles[0]), slate
+    return _Connection(handles[0]), shared
 
 
 def send(connection: Connection, handles: Handles) -> None:

@@ -1,18 +1,25 @@
-"""Makes workers, replaces the dead, and leaves none behind.
+"""Makes workers, hands out their tasks, replaces the dead, and leaves none behind.
 
 A *fresh* worker has run nothing. A *warm* one is a fork of a template that has run the warm-up
 tasks, so that replacing it takes milliseconds and compiles nothing. Where forking is unsafe, a
 warm worker is a fresh one that repeats the warm-ups.
 """
 
+import math
 import sys
-from collections.abc import Iterable, Iterator
-from typing import Any, Self
+import time
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any, Self, TypeVar
 
 from smoothcheck.core.inputs import as_count
 from smoothcheck.engine.workers import quota
 from smoothcheck.engine.workers.launcher import Launcher
+from smoothcheck.engine.workers.stopwatch import Stopwatch
 from smoothcheck.engine.workers.worker import Died, Task, Worker, finished
+
+T = TypeVar("T")
+Work = Generator[Task, Any, T]
+"""Tasks that depend on each other. It yields each, is sent its result or a `Died`, and returns a result."""
 
 
 def count_jobs(jobs: int | None) -> int:
@@ -40,13 +47,12 @@ class Pool:
     def close(self) -> None:
         self._launcher.close()
 
-    def preload(self, task: Task) -> None:
-        """Runs trusted code, such as loads the problem's kernels, so that even fresh forks start with it.
+    def stopwatch(self, side_by_side: int = 1, most_overhead: float = math.inf) -> Stopwatch:
+        """Wall time apart from the workers' overhead.
 
-        Call it before the first worker is made, since workers see no later change to this process.
+        While several work side by side, the overhead of one holds up only its share of the work.
         """
-        task(self._context)
-        self._launcher.preloads.append(task)
+        return Stopwatch(time.perf_counter, lambda: self._launcher.overhead() / side_by_side, most_overhead)
 
     def warm(self, task: Task) -> Any:
         """Runs a task whose effects, such as compiled code, every later warm worker starts with."""
@@ -72,41 +78,53 @@ class Pool:
         worker.warm_ups = list(self._warm_ups)
         return worker
 
-    def give_back(self, worker: Worker) -> None:
-        self._idle.append(worker)
-
     def run(self, task: Task) -> Any:
         """The task's result from any warm worker. Raises `Died` if that is lost."""
         worker = self.take()
         result = worker.run(task)
-        self.give_back(worker)
+        self._idle.append(worker)
         return result
 
-    def map(self, tasks: Iterable[Task]) -> Iterator[tuple[Any, Any]]:
-        """Each task with its result or its `Died`, as they finish. Tasks are drawn as workers fall idle."""
-        queue, busy = iter(tasks), list[Worker]()
+    def drive(self, works: Iterable[Work[T]]) -> Iterator[T]:
+        """Each work's result, as they finish. A new one is drawn whenever a worker would fall idle.
+
+        A work's next task goes to the worker that did its last one, if that lives.
+        """
+        waiting, busy = iter(works), dict[Worker, Work[T]]()
         try:
             while True:
-                while len(busy) < self.jobs and (task := next(queue, None)):
-                    busy.append(self.take())
-                    busy[-1].submit(task)
-                if not busy:
-                    return
-                worker = finished(busy)[0]
-                busy.remove(worker)
-                task, result = worker.task, self.collect(worker)
-                yield task, result
+                reply = None
+                if len(busy) == self.jobs or (work := next(waiting, None)) is None:
+                    if not busy:
+                        return
+                    worker = finished(list(busy))[0]
+                    work, reply = busy.pop(worker), self._collect(worker)
+                try:
+                    task = work.send(reply)
+                except StopIteration as stop:
+                    yield stop.value
+                else:
+                    busy[worker := self.take()] = work
+                    worker.submit(task)
         finally:
             for worker in busy:
                 worker.kill()
 
-    def collect(self, worker: Worker) -> Any:
-        """A finished worker's result, or its `Died`. A live worker is given back."""
+    def map(self, tasks: Iterable[Task]) -> Iterator[tuple[Any, Any]]:
+        """Each task with its result or its `Died`, as they finish."""
+
+        def alone(task: Task) -> Work[tuple[Task, Any]]:
+            return task, (yield task)
+
+        return self.drive(alone(task) for task in tasks)
+
+    def _collect(self, worker: Worker) -> Any:
+        """A finished worker's result, or its `Died`."""
         try:
             result = worker.result()
         except Died as death:
             return death
-        self.give_back(worker)
+        self._idle.append(worker)
         return result
 
     def _warm_template(self) -> Worker:

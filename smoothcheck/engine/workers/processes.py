@@ -13,9 +13,9 @@ from pathlib import Path
 
 import psutil
 
+from smoothcheck.engine.workers.blas import ONE_THREAD
 from smoothcheck.engine.workers.link import Handles
 
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import psutil
 
-from smoothcheck.engine.workers.slate import Slate
+from smoothcheck.engine.workers.shared_state import SharedState
 
 Verdict = tuple[Literal["hang", "crash"], str]
 
@@ -41,9 +41,9 @@ def _shows_sleep() -> bool:
 class Watchdog:
     """Charges a call for the time that it runs or waits, and not for time that it queues for a core."""
 
-    def __init__(self, process: psutil.Process, slate: Slate, memory: int) -> None:
+    def __init__(self, process: psutil.Process, shared: SharedState, memory: int) -> None:
         self.verdict: Verdict | None = None
-        self._process, self._slate, self._memory = process, slate, memory
+        self._process, self._shared, self._memory = process, shared, memory
         self._resident = 0
         with contextlib.suppress(psutil.Error):  # It has ended already, as the first look will show.
             self._resident = process.memory_info().rss
@@ -59,7 +59,7 @@ class Watchdog:
         """Whether the worker has ended, or has passed a limit. `verdict` then says which."""
         if time.perf_counter() - self._last.wall < POLL:
             return False
-        call, limit = self._slate.call
+        call, limit = self._shared.call
         try:
             with self._process.oneshot():
                 status, cpu = self._process.status(), sum(self._process.cpu_times()[:2])
@@ -67,7 +67,7 @@ class Watchdog:
         except psutil.Error:
             return True
         idle = 0.0 if self._trusts_status else psutil.cpu_times().idle
-        look = _Look(time.perf_counter(), cpu, self._slate.compiling, idle)
+        look = _Look(time.perf_counter(), cpu, self._shared.compiling, idle)
         if call == self._call:
             self._charge(look, status)
         else:
@@ -76,7 +76,7 @@ class Watchdog:
         self._last = look
         if grown > self._memory:
             self.verdict = "crash", f"it took more than {self._memory / 2**30:.3g} GB of memory"
-        elif limit and self._slate.call[0] == call:
+        elif limit and self._shared.call[0] == call:
             if self._spent - self._compiled > limit + 2 * POLL:
                 self.verdict = "hang", f"still running or waiting after {limit:.3g} s"
             elif self._compiled > COMPILE_ALLOWANCE:

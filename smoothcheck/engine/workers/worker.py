@@ -5,7 +5,6 @@ import functools
 import pickle
 import signal
 import sys
-import time
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import wait
 from typing import Any, Literal
@@ -15,7 +14,7 @@ import psutil
 
 from smoothcheck.engine.workers import quota
 from smoothcheck.engine.workers.link import Handles, Link, send
-from smoothcheck.engine.workers.slate import read_notes
+from smoothcheck.engine.workers.shared_state import read_notes
 from smoothcheck.engine.workers.watchdog import POLL, Watchdog
 
 Task = Callable[[Any], Any]
@@ -39,7 +38,7 @@ class Died(Exception):
         self.detail = detail
         self.in_call = in_call
         """It happened inside `clock.timed`."""
-        self._journal = journal
+        self.journal = journal
 
     def __str__(self) -> str:
         return self.detail
@@ -47,7 +46,7 @@ class Died(Exception):
     @functools.cached_property
     def notes(self) -> list[Any]:
         """The latest arguments of `clock.note`, oldest first."""
-        return read_notes(self._journal)
+        return read_notes(self.journal)
 
 
 class Worker:
@@ -57,14 +56,18 @@ class Worker:
         self, pid: int, link: Link, end: Callable[[], int], pack: Callable[[Any], bytes] | None = None
     ) -> None:
         """`end` kills it and gives its exit code. `pack` pickles what it is sent."""
-        self.connection, self.slate, self.stderr, self.alive = link.connection, link.slate, link.stderr, True
-        self.task: Task | None = None
-        """The task in progress."""
+        self.connection, self.shared, self.stderr, self.alive = (
+            link.connection,
+            link.shared,
+            link.stderr,
+            True,
+        )
         self.context, self.warm_ups = b"", list[Task]()
         """What it must catch up on before its first task."""
         self._link, self._end, self._pack = link, end, pack or cloudpickle.dumps
-        self._watchdog = Watchdog(psutil.Process(pid), self.slate, MEMORY_LIMIT)
+        self._watchdog = Watchdog(psutil.Process(pid), self.shared, MEMORY_LIMIT)
         self._owes = False
+        """It has been sent a request, and its reply has not been read."""
 
     @property
     def answers(self) -> bool:
@@ -84,7 +87,7 @@ class Worker:
 
     def submit(self, task: Task) -> None:
         self._send("run", task, self.context, self.warm_ups)
-        self.task, self.context, self.warm_ups = task, b"", []
+        self.context, self.warm_ups = b"", []
 
     def run(self, task: Task) -> Any:
         self.submit(task)
@@ -98,7 +101,6 @@ class Worker:
     def result(self) -> Any:
         """Waits for what the task returns. Raises what it raised, or `Died`."""
         finished([self])
-        self.task = None
         try:
             if self._watchdog.verdict or not self.connection.poll():
                 raise EOFError
@@ -111,7 +113,7 @@ class Worker:
         return value
 
     def _death(self) -> Died:
-        limit, code = self.slate.call[1], self.kill()
+        limit, code = self.shared.call[1], self.kill()
         if self._watchdog.verdict:
             cause, detail = self._watchdog.verdict
         elif sys.platform != "win32" and code == -signal.SIGPROF:
@@ -120,7 +122,7 @@ class Worker:
             cause, detail = "crash", f"the process was killed by signal {-code} ({signal.strsignal(-code)})"
         else:
             cause, detail = "crash", f"the process exited with status {code}"
-        return Died(cause, detail, limit > 0 or cause == "hang", self.slate.journal())
+        return Died(cause, detail, limit > 0 or cause == "hang", self.shared.journal())
 
     def is_lost(self) -> bool:
         """Whether it has ended, or has passed a limit that it cannot enforce itself."""
@@ -137,13 +139,11 @@ class Worker:
             self._link.close()
 
 
-def finished(workers: Sequence[Worker], timeout: float = float("inf")) -> list[Worker]:
-    """Waits until some of the workers have a result or are lost; none if the time runs out first."""
-    deadline = time.perf_counter() + timeout
+def finished(workers: Sequence[Worker]) -> list[Worker]:
+    """Waits until some of the workers have a result or are lost."""
     while True:
         ready = wait([worker.connection for worker in workers], POLL)
         for worker in workers:
             worker.stderr.trim()
-        done = [worker for worker in workers if worker.connection in ready or worker.is_lost()]
-        if done or time.perf_counter() >= deadline:
+        if done := [worker for worker in workers if worker.connection in ready or worker.is_lost()]:
             return done

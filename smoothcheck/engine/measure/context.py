@@ -9,7 +9,9 @@ import numpy as np
 
 from smoothcheck.core.options import Setting
 from smoothcheck.core.problem import Problem
+from smoothcheck.core.sampling import Sample, sample
 from smoothcheck.core.types import Instance, Rng
+from smoothcheck.engine.calls import Rule
 from smoothcheck.engine.loading import Named
 from smoothcheck.engine.measure.results import Plan
 from smoothcheck.engine.variant import Variant
@@ -21,7 +23,7 @@ class Stream(enum.IntEnum):
     STARTS, SCREEN, SEARCH, FINAL, SAMPLES = range(5)
 
 
-class Spot(NamedTuple):
+class GridPoint(NamedTuple):
     """A size and a sigma. All the targets' cells there are one unit of work."""
 
     size: int
@@ -29,22 +31,22 @@ class Spot(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
-    """Where a sample's centre comes from: it is `centre`, or else a new draw from the family `origin`."""
+class Candidate:
+    """A candidate for the worst centre: the instance `centre`, or else new draws from the family `origin`."""
 
     origin: str
     centre: Instance | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Bench:
+class Context:
     """The context of the worker pool."""
 
     plan: Plan
     named: Named[Problem]
-    targets: tuple[Variant | str, ...]
-    """In the order of `plan.targets`. A string names one of the problem's solvers."""
-    starts: tuple[Source, ...]
+    targets: tuple[Variant | Rule, ...]
+    """In the order of `plan.targets`."""
+    starts: tuple[Candidate, ...]
     """The user's own instances."""
 
     @property
@@ -56,22 +58,20 @@ class Bench:
         return self.problem.setting(self.plan.options)
 
     @property
-    def spots(self) -> list[Spot]:
-        return [Spot(size, sigma) for size in self.plan.sizes for sigma in self.plan.sigmas]
+    def points(self) -> list[GridPoint]:
+        return [GridPoint(size, sigma) for size in self.plan.sizes for sigma in self.plan.sigmas]
 
-    def sources(self, size: int) -> list[Source]:
+    def candidates(self, size: int) -> list[Candidate]:
         """The user's instances and the families that have this size."""
         own = [start for start in self.starts if self.problem.size_of(start.centre or {}) == size]
         families = (name for name in self.plan.families if self.problem.family[name].within(size, size))
-        return own + [Source(name) for name in families]
+        return own + [Candidate(name) for name in families]
 
-    def rng(self, spot: Spot, stream: Stream, index: int) -> Rng:
+    def rng(self, point: GridPoint, stream: Stream, index: int) -> Rng:
         """Depends on nothing else, so neither the order of work nor the number of workers matters."""
-        bits: Any = np.float64(spot.sigma).view(np.uint64)
-        return np.random.default_rng([stream, spot.size, index, int(bits), self.plan.seed])
+        bits: Any = np.float64(point.sigma).view(np.uint64)
+        return np.random.default_rng([stream, point.size, index, int(bits), self.plan.seed])
 
-    def centre(self, source: Source, size: int, rng: Rng) -> Instance:
-        return source.centre or self.problem.build(source.origin, size, self.setting, rng)
-
-    def perturb(self, centre: Instance, sigma: float, rng: Rng) -> Instance | None:
-        return self.problem.add_noise(centre, sigma, rng, self.plan.noise)
+    def sample(self, candidate: Candidate, size: int, sigma: float, rng: Rng) -> Sample:
+        origin = candidate.centre or candidate.origin
+        return sample(self.problem, self.setting, origin, size, sigma, rng, self.plan.noise)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 SLOW = 1.0
 """A search cuts a call off after so many seconds, to look into it, unless longer ones have ended."""
+SET_UP_RATIO = 5
+"""A call was setting the variant up, if it is so many times quicker when it is repeated."""
 _MARGIN, _SHORTEST = 100, 0.005
 """While shrinking, a call gets so many times its usual need, and at least so many seconds."""
 
@@ -20,6 +22,7 @@ def band(size: int) -> int:
 
 
 def _level(hardness: float) -> int:
+    """Hardness in steps of a factor 4."""
     return int(math.log(min(hardness, 1e300), 4)) if hardness >= 4 else 0
 
 
@@ -34,7 +37,7 @@ class _Times:
         return self.total / self.calls
 
 
-class Pace:
+class Timings:
     def __init__(self) -> None:
         self._cells: dict[tuple[int, int], _Times] = {}
 
@@ -44,7 +47,7 @@ class Pace:
     def record(self, size: int, hardness: float, seconds: float) -> None:
         self._add((band(size), _level(hardness)), 1, seconds, seconds)
 
-    def merge(self, other: "Pace") -> None:
+    def merge(self, other: "Timings") -> None:
         for key, times in other._cells.items():
             self._add(key, times.calls, times.total, times.longest)
 
@@ -56,7 +59,7 @@ class Pace:
             times.longest = longest
 
     @property
-    def overhead(self) -> float:
+    def quickest(self) -> float:
         """The mean time on the easiest instances."""
         return min((times.mean for times in self._cells.values()), default=0.0)
 

@@ -14,11 +14,11 @@ _PAGE = 64 << 20
 _TURN = 2 << 20
 """The other page is wiped and used once this one holds so many bytes."""
 SIZE = _HEADER + 2 * _PAGE
-_SERIAL, _LIMIT, _EXCUSED, _COMPILING, _CURRENT, _USED = range(6)
+_SERIAL, _LIMIT, _SET_UP, _COMPILING, _CURRENT, _USED = range(6)
 
 
-class Slate:
-    """The running call's number and limit, and a journal of the latest notes."""
+class SharedState:
+    """The running call's number and limit, the worker's overhead, and a journal of the latest notes."""
 
     def __init__(self, descriptor: int) -> None:
         self._memory = mmap.mmap(descriptor, SIZE)
@@ -33,14 +33,12 @@ class Slate:
     def call(self) -> tuple[float, float]:
         return self._fields[_SERIAL], self._fields[_LIMIT]
 
-    @property
-    def excused(self) -> float:
-        """The seconds that the worker has spent compiling and warming up."""
-        return self._fields[_EXCUSED]
+    def overhead(self) -> float:
+        """The seconds that the worker has spent compiling and setting up, up to this moment."""
+        return self.compiling + self._fields[_SET_UP]
 
-    @excused.setter
-    def excused(self, seconds: float) -> None:
-        self._fields[_EXCUSED] = seconds
+    def add_set_up(self, seconds: float) -> None:
+        self._fields[_SET_UP] += seconds
 
     @property
     def compiling(self) -> float:
@@ -50,7 +48,7 @@ class Slate:
 
     def set_compiling(self, running: bool) -> None:
         """Starts or stops that stopwatch. It is one number, negative while it runs, so no read is torn."""
-        self._fields[_COMPILING] = self.compiling - running * time.perf_counter()
+        self._fields[_COMPILING] = self.compiling - (time.perf_counter() if running else 0.0)
 
     def note(self, item: Any) -> None:
         data, fields = pickle.dumps(item, pickle.HIGHEST_PROTOCOL), self._fields

@@ -14,7 +14,7 @@ SMALLEST_SIZES = 8
 """So many sizes, from the least that was asked for, are the smallest."""
 
 
-class Coverage:
+class SmallCases:
     """Counts which of the families' smallest instances were judged."""
 
     def __init__(self, families: Sequence[Family], sizes: tuple[int, int]) -> None:
@@ -24,7 +24,7 @@ class Coverage:
         self._calls: dict[int, dict[str, Counter[bool]]] = defaultdict(lambda: defaultdict(Counter))
 
     def count(self, source: str, size: int, judged: bool, calls: int = 1) -> None:
-        """Bred instances don't count: they descend from those that the variant accepts."""
+        """Those of a local search don't count: they descend from those that the variant accepts."""
         if size in self._smallest and source in self._families:
             self._calls[size][source][judged] += calls
 
