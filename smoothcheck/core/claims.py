@@ -105,5 +105,6 @@ def claim(id: str, source: str = "", refutes: bool = False) -> Callable[[Callabl
 def claims_in(*modules: ModuleType) -> list[Claim]:
     """The claims of these modules: first those numbered as A1, A2, ... in order, then the others."""
     found = {v.id: v for module in modules for v in vars(module).values() if isinstance(v, Claim)}
-    numbered = sorted((id for id in found if re.fullmatch(r"[A-Z]\d+", id)), key=lambda id: int(id[1:]))
+    numbered = [id for id in found if re.fullmatch(r"[A-Z]\d+", id)]
+    numbered.sort(key=lambda id: (id[0], int(id[1:])))
     return [found[id] for id in dict.fromkeys([*numbered, *found])]

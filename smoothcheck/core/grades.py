@@ -18,7 +18,7 @@ EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "inconclusive": 4}
 
 SMALLEST, LARGEST, WORST_CONDITION = 1e-4, 1e6, 1e6
 """Ordinary input has its non-zero magnitudes between the first two, and is conditioned at most the third."""
-_GROSS_ABSOLUTE, _GROSS_RELATIVE = 1e-5, 1e-3
+GROSS_ABSOLUTE, GROSS_RELATIVE = 1e-5, 1e-3
 """Together they are past the default tolerances of released solvers."""
 
 
@@ -32,7 +32,7 @@ class Miss:
     @property
     def grossness(self) -> float:
         """The miss as a multiple of the largest that a tolerance explains. Above 1 it is gross."""
-        ratio = self.amount / (_GROSS_ABSOLUTE + _GROSS_RELATIVE * self.terms)
+        ratio = self.amount / (GROSS_ABSOLUTE + GROSS_RELATIVE * self.terms)
         return math.inf if math.isnan(ratio) else ratio
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from smoothcheck.core.errors import InputError
 from smoothcheck.formats.tables.numerals import is_missing, is_number, parse_all
 from smoothcheck.formats.tables.options import TABLE_OPTIONS, Options
-from smoothcheck.formats.tables.records import Record, Source
+from smoothcheck.formats.tables.records import Record, DelimitedFile
 from smoothcheck.formats.tables.table import Column, Table
 
 KNAPSACK_OPTIONS = {name: TABLE_OPTIONS[name] for name in ("separator", "decimal", "skip")}
@@ -33,7 +33,7 @@ def _is_damaged(count: str, capacity: str) -> bool:
     return is_number(count) or (is_number(capacity) and (is_missing(count) or not count.isalpha()))
 
 
-def _data_records(source: Source) -> list[Record]:
+def _data_records(source: DelimitedFile) -> list[Record]:
     """The rows without empty cells. Text is passed over above the first row and right below it."""
     records: list[Record] = []
     for record in source.records():
@@ -56,7 +56,7 @@ def _is_answer(record: Record, n: int) -> bool:
     return len(marks) == n and set(marks) <= {"0", "1"}
 
 
-def _require_pairs(source: Source, records: list[Record]) -> None:
+def _require_pairs(source: DelimitedFile, records: list[Record]) -> None:
     for index, (line, cells) in enumerate(records):
         if len(cells) != 2:
             expected = "a profit and a weight" if index else _HEAD
@@ -70,7 +70,7 @@ def _as_written(cell: str, value: float) -> Any:
     return int(value) if value.is_integer() and value < _WHOLE_FLOATS else Fraction(repr(value))
 
 
-def _count(source: Source, head: Record) -> int:
+def _count(source: DelimitedFile, head: Record) -> int:
     """The number of items. The decimal mark isn't known yet, so both are tried."""
     counts = {parse_all(head.cells[:1], mark).item() for mark in ("point", "comma")}
     whole = [count for count in counts if count.is_integer() and count >= 0]
@@ -79,7 +79,7 @@ def _count(source: Source, head: Record) -> int:
     return int(max(whole))
 
 
-def _checked_records(source: Source) -> list[Record]:
+def _checked_records(source: DelimitedFile) -> list[Record]:
     """The first line and as many items as it promises, each of two cells."""
     if not (records := _data_records(source)):
         raise InputError(f"{source.path}: no line holds {_HEAD}")
@@ -98,7 +98,7 @@ def _checked_records(source: Source) -> list[Record]:
 
 
 def read_knapsack(path: Path, options: Options) -> Knapsack:
-    source = Source(path, options)
+    source = DelimitedFile(path, options)
     records = _checked_records(source)
     columns = [Column(k + 1, "", [record.cells[k] for record in records]) for k in range(2)]
     table = Table(path, columns, [record.line for record in records], True, source.separator, options)

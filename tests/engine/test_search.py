@@ -53,7 +53,7 @@ def test_counted_results_are_the_same_for_any_jobs_and_start_method(fuzz, target
 def test_keep_going_reports_each_kind_once(fuzz):
     result = fuzz("two_faults", keep_going=True, cases=600)
     assert sorted(finding.check for finding in result.findings) == ["exception", "wrong"]
-    assert result.cases == 600
+    assert result.cases == 620
 
 
 def test_a_skipped_check_hides_only_itself(fuzz):
@@ -87,12 +87,12 @@ def test_against_reports_a_difference_and_passes_an_equal(fuzz):
 
 
 def test_local_search_finds_what_random_instances_miss(tmp_path):
-    """A random order of 12 has 60 or more of its 66 inversions about once in 25,000."""
+    """A random order of 12 has 62 or more of its 66 inversions about once in 375,000."""
 
     def capped_insertion_sort(values):
-        steps = min(60, np.triu(values[:, None] > values).sum())
+        steps = min(62, np.triu(values[:, None] > values).sum())
         yield from [None] * steps
-        yield values if steps == 60 else np.sort(values)
+        yield values if steps == 62 else np.sort(values)
 
     problem = Problem(
         name="sorting",

@@ -13,7 +13,7 @@ from pathlib import Path
 from smoothcheck.core.errors import InputError
 from smoothcheck.formats.tables.numerals import is_missing, is_number
 from smoothcheck.formats.tables.options import Options
-from smoothcheck.formats.tables.records import SAMPLE_ROWS, Record, Source
+from smoothcheck.formats.tables.records import SAMPLE_ROWS, Record, DelimitedFile
 from smoothcheck.formats.tables.table import Column, Table
 
 _SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
@@ -57,7 +57,7 @@ class _DataShape:
         return spans_table and sum(map(bool, row.cells)) >= 2
 
 
-def _has_numbered_columns(source: Source, rows: list[Record]) -> bool:
+def _has_numbered_columns(source: DelimitedFile, rows: list[Record]) -> bool:
     """Whether the first row is the header 0, 1, 2, ... that pandas writes for columns without names."""
     first = rows[0].cells[: rows[0].filled_length]
     names = first if first[0] else first[1:]
@@ -71,7 +71,7 @@ def _has_numbered_columns(source: Source, rows: list[Record]) -> bool:
     return False
 
 
-def _refuse_years(source: Source, row: Record) -> None:
+def _refuse_years(source: DelimitedFile, row: Record) -> None:
     """Three or more consecutive years in the first row may be data or a header."""
     numbers = [cell for cell in row.cells if is_number(cell)]
     if len(numbers) < 3 or not re.fullmatch(r"(19|20)\d\d", numbers[0]):
@@ -80,7 +80,7 @@ def _refuse_years(source: Source, row: Record) -> None:
         raise source.error(row.line, f"{numbers[0]}, {numbers[1]}, ... {_DATA_OR_NAMES}")
 
 
-def _refuse_header_of_wrong_width(source: Source, row: Record, below: Record, shape: _DataShape) -> None:
+def _refuse_header_of_wrong_width(source: DelimitedFile, row: Record, below: Record, shape: _DataShape) -> None:
     """A row of several cells just above the data is taken for a damaged header, and not for a title."""
     if sum(map(bool, row.cells)) > 1 and below.line == row.line + 1 and source.separator != " ":
         raise source.error(
@@ -91,7 +91,7 @@ def _refuse_header_of_wrong_width(source: Source, row: Record, below: Record, sh
 
 
 def _find_header(
-    source: Source, rows: list[Record], shape: _DataShape, declared: bool | None
+    source: DelimitedFile, rows: list[Record], shape: _DataShape, declared: bool | None
 ) -> tuple[Record | None, int]:
     """The header if there is one, and the position among `rows` at which the data starts."""
     start = next((i for i, row in enumerate(rows) if shape.is_data(row)), 0)
@@ -116,7 +116,7 @@ def _find_header(
 
 
 def _column_names(
-    source: Source, header: Record, body: list[Record], shape: _DataShape, options: Options
+    source: DelimitedFile, header: Record, body: list[Record], shape: _DataShape, options: Options
 ) -> list[str]:
     """One name for each column. R writes none above its row names, not even an empty one."""
     names = header.cells[: header.filled_length]
@@ -138,7 +138,7 @@ def _column_names(
     )
 
 
-def _ragged_row_error(source: Source, row: Record, width: int) -> InputError:
+def _ragged_row_error(source: DelimitedFile, row: Record, width: int) -> InputError:
     if len(row.cells) < width:
         cause = f"the row ends after column {len(row.cells)} of {width}: is it cut short?"
     else:
@@ -149,7 +149,7 @@ def _ragged_row_error(source: Source, row: Record, width: int) -> InputError:
 
 
 def _split_into_columns(
-    source: Source, body: Iterable[Record], width: int
+    source: DelimitedFile, body: Iterable[Record], width: int
 ) -> tuple[list[int], list[list[str]]]:
     """The line of each row, and the cells of each column."""
     lines, cells = [], []
@@ -161,7 +161,7 @@ def _split_into_columns(
     return lines, [cells[j::width] for j in range(width)]
 
 
-def _refuse_summary_row(source: Source, first: Column, last_line: int) -> None:
+def _refuse_summary_row(source: DelimitedFile, first: Column, last_line: int) -> None:
     """A last row that alone starts with a word such as "Total" is no data."""
     *above, word = first.cells
     if word.casefold().rstrip(":") in _SUMMARY_WORDS - set(above):
@@ -172,7 +172,7 @@ def _refuse_summary_row(source: Source, first: Column, last_line: int) -> None:
 
 def read_table(path: Path, options: Options) -> Table:
     """The file's cells by column, without titles, empty rows and empty margins."""
-    source = Source(path, options)
+    source = DelimitedFile(path, options)
     records = source.records()
     rows = list(itertools.islice(records, SAMPLE_ROWS))
     if not rows:

@@ -87,7 +87,7 @@ def _guess_separator(lines: list[str]) -> str:
     return max(scores, key=scores.__getitem__)
 
 
-class Source:
+class DelimitedFile:
     """A file's lines and its separator. Lines that are left out are blank, so numbering is kept."""
 
     def __init__(self, path: Path, options: Options) -> None:

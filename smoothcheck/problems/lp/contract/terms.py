@@ -9,6 +9,7 @@ import numpy as np
 
 from smoothcheck.core import exact
 from smoothcheck.core.grades import LARGEST, Miss
+from smoothcheck.core.grades import GROSS_RELATIVE
 from smoothcheck.core.types import Floats
 
 ROUNDING_SHARE = 2.0**-44
@@ -17,8 +18,6 @@ _LOOSE_ON_SUM, _LOOSE_ON_NORM = 3e-6, 1e-7
 """A few times the loosest default tolerances: 1e-6 on one sum, and 1e-8 on a norm."""
 _NORM_SHARE = 1 / 4
 """The share of that tolerance on a norm that is granted on |A| |x| in a row, and on x in a cost."""
-_GROSS_SHARE = 1e-3
-"""The share of its terms at which a `Miss` is gross."""
 
 
 def of_rows(A: Floats, b: Floats, sizes: Floats) -> Floats:
@@ -39,7 +38,7 @@ def is_determined(A: Floats, b: Floats, x: Floats, columns: np.ndarray) -> bool:
     import flint
 
     terms = of_rows(A, b, np.abs(x))
-    tight = A[np.abs(A @ x - b) <= _GROSS_SHARE * terms][:, columns]
+    tight = A[np.abs(A @ x - b) <= GROSS_RELATIVE * terms][:, columns]
     if len(tight) < tight.shape[1] or not np.isfinite(terms).all():
         return False
     return flint.fmpz_mat(exact.integers(tight)[0].tolist()).rank() == tight.shape[1]
@@ -70,4 +69,4 @@ def _by_norm(*vectors: Floats | float) -> float:
 
 def miss(amount: float, own: float, unnoticed: float) -> Miss:
     """A miss whose terms are widened, so that it is gross only beyond what a solver doesn't notice."""
-    return Miss(amount, own + unnoticed / _GROSS_SHARE)
+    return Miss(amount, own + unnoticed / GROSS_RELATIVE)
