@@ -105,6 +105,5 @@ def claim(id: str, source: str = "", refutes: bool = False) -> Callable[[Callabl
 def claims_in(*modules: ModuleType) -> list[Claim]:
     """The claims of these modules: first those numbered as A1, A2, ... in order, then the others."""
     found = {v.id: v for module in modules for v in vars(module).values() if isinstance(v, Claim)}
-    numbered = [id for id in found if re.fullmatch(r"[A-Z]\d+", id)]
-    numbered.sort(key=lambda id: (id[0], int(id[1:])))
-    return [found[id] for id in dict.fromkeys([*numbered, *found])]
+    numbers = {id: (match[1], int(match[2])) for id in found if (match := re.match(r"([A-Z])(\d+)", id))}
+    return [found[id] for id in dict.fromkeys([*sorted(numbers, key=numbers.__getitem__), *found])]

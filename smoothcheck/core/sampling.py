@@ -52,6 +52,11 @@ def sigma_at(quantile: float, low: float, high: float) -> float:
     return float(max(low, high * (low / high) ** ((1 - quantile) ** _LEAN)))
 
 
+def between(rng: Rng, low: int, high: int) -> int:
+    """Uniform from low to high, both included; several times quicker than `rng.integers`."""
+    return low + int(rng.random() * (high - low + 1))
+
+
 def load_kernels(problem: Adversary, setting: Setting) -> None:
     """Draws a small instance of each family under each noise model, so that their code is compiled."""
     rng = np.random.default_rng(0)

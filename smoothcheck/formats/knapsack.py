@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from smoothcheck.core.errors import InputError
 from smoothcheck.formats.tables.numerals import is_missing, is_number, parse_all
 from smoothcheck.formats.tables.options import TABLE_OPTIONS, Options
-from smoothcheck.formats.tables.records import Record, DelimitedFile
+from smoothcheck.formats.tables.records import DelimitedFile, Record
 from smoothcheck.formats.tables.table import Column, Table
 
 KNAPSACK_OPTIONS = {name: TABLE_OPTIONS[name] for name in ("separator", "decimal", "skip")}

@@ -13,7 +13,7 @@ from pathlib import Path
 from smoothcheck.core.errors import InputError
 from smoothcheck.formats.tables.numerals import is_missing, is_number
 from smoothcheck.formats.tables.options import Options
-from smoothcheck.formats.tables.records import SAMPLE_ROWS, Record, DelimitedFile
+from smoothcheck.formats.tables.records import SAMPLE_ROWS, DelimitedFile, Record
 from smoothcheck.formats.tables.table import Column, Table
 
 _SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
@@ -80,7 +80,9 @@ def _refuse_years(source: DelimitedFile, row: Record) -> None:
         raise source.error(row.line, f"{numbers[0]}, {numbers[1]}, ... {_DATA_OR_NAMES}")
 
 
-def _refuse_header_of_wrong_width(source: DelimitedFile, row: Record, below: Record, shape: _DataShape) -> None:
+def _refuse_header_of_wrong_width(
+    source: DelimitedFile, row: Record, below: Record, shape: _DataShape
+) -> None:
     """A row of several cells just above the data is taken for a damaged header, and not for a title."""
     if sum(map(bool, row.cells)) > 1 and below.line == row.line + 1 and source.separator != " ":
         raise source.error(

@@ -6,10 +6,11 @@ import numpy as np
 
 from smoothcheck.core.adversary import Family
 from smoothcheck.core.noise import in_range
+from smoothcheck.core.sampling import between
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.best_subset.types import supports
 from smoothcheck.problems.regression.conditioning import well_posed
-from smoothcheck.problems.regression.families import between, design_families, duplicate, gaussian
+from smoothcheck.problems.regression.families import design_families, duplicate, gaussian
 
 _MOST_SUPPORTS = 20_000
 

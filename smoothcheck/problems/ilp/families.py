@@ -4,8 +4,8 @@ import numpy as np
 
 from smoothcheck.core.adversary import Family
 from smoothcheck.core.noise import in_range
+from smoothcheck.core.sampling import between
 from smoothcheck.core.types import Floats, Instance, Ints, Rng
-from smoothcheck.problems.regression.families import between
 
 
 def _integers(rng: Rng, low: int, high: int | Ints, shape: int | tuple[int, int]) -> Ints:

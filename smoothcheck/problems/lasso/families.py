@@ -3,9 +3,10 @@
 import numpy as np
 
 from smoothcheck.core.adversary import Family
+from smoothcheck.core.sampling import between
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.lasso.moves import lam_in_range
-from smoothcheck.problems.regression.families import DESIGNS, between, design_families, suppressors
+from smoothcheck.problems.regression.families import DESIGNS, design_families, suppressors
 from smoothcheck.problems.regression.sparsity import entry_lams, largest_lam
 from smoothcheck.problems.regression.types import Data
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from smoothcheck.core.adversary import Family
 from smoothcheck.core.noise import in_range
+from smoothcheck.core.sampling import between
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.regression.conditioning import well_posed
 from smoothcheck.problems.regression.scaling import magnitudes
@@ -20,11 +21,6 @@ DESIGNS: dict[str, Design] = {}
 def _design(build: Design) -> Design:
     DESIGNS[build.__name__.replace("_", "-")] = build
     return build
-
-
-def between(rng: Rng, low: int, high: int) -> int:
-    """Uniform from low to high, both included; several times quicker than `rng.integers`."""
-    return low + int(rng.random() * (high - low + 1))
 
 
 def _rows(rng: Rng, columns: int) -> int:

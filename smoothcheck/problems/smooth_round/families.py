@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from smoothcheck.core.adversary import Build, Family
 from smoothcheck.core.noise import in_range
+from smoothcheck.core.sampling import between
 from smoothcheck.core.types import Floats, Instance, Rng
 from smoothcheck.problems.regression.conditioning import well_posed
-from smoothcheck.problems.regression.families import DESIGNS, Design, between, gaussian, planted
+from smoothcheck.problems.regression.families import DESIGNS, Design, gaussian, planted
 from smoothcheck.problems.regression.scaling import magnitudes
 from smoothcheck.problems.smooth_round.moves import clamped
 from smoothcheck.problems.smooth_round.solver.smoothing import box

@@ -6,9 +6,9 @@ import numpy as np
 
 from smoothcheck.core.inputs import as_count
 from smoothcheck.core.options import Setting
+from smoothcheck.core.sampling import between
 from smoothcheck.core.types import Instance, Rng
 from smoothcheck.problems.regression import moves as regression_moves
-from smoothcheck.problems.regression.families import between
 
 LARGEST_BOUND = 2**16
 LARGEST_K = 15

@@ -8,8 +8,7 @@ residuals against the norms of whole vectors, and let multipliers be slightly ne
 import numpy as np
 
 from smoothcheck.core import exact
-from smoothcheck.core.grades import LARGEST, Miss
-from smoothcheck.core.grades import GROSS_RELATIVE
+from smoothcheck.core.grades import GROSS_RELATIVE, LARGEST, Miss
 from smoothcheck.core.types import Floats
 
 ROUNDING_SHARE = 2.0**-44

@@ -7,9 +7,9 @@ import numpy as np
 from hypothesis import strategies as st
 
 from smoothcheck.core.claims import SLIDES, Evidence, claim, require
+from smoothcheck.core.sampling import between
 from smoothcheck.core.trial import Trial, for_all, generators
 from smoothcheck.core.types import Floats, Rng
-from smoothcheck.problems.regression.families import between
 from smoothcheck.problems.smooth_round.claims.strategies import SparseFit, sparse_fits
 from smoothcheck.problems.smooth_round.solver import adaptive, smoothing, solve
 from smoothcheck.problems.smooth_round.types.program import Program, make_program

@@ -6,10 +6,10 @@ import math
 import numpy as np
 
 from smoothcheck.core.claims import SLIDES, Evidence, claim, require
+from smoothcheck.core.sampling import between
 from smoothcheck.core.trial import Trial, for_all, generators, instances
 from smoothcheck.core.types import Instance, Ints, Rng
 from smoothcheck.problems import best_subset, ilp
-from smoothcheck.problems.regression.families import between
 from smoothcheck.problems.smooth_round.claims.strategies import tiny_programs
 from smoothcheck.problems.smooth_round.reference import enumerate_grid
 from smoothcheck.problems.smooth_round.solver import adaptive, smoothing
