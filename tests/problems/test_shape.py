@@ -26,6 +26,8 @@ MODULES = {
 """One that outgrows a file becomes a folder of the same name."""
 EXTRAS = {"smooth-round": {"recovery.py"}}
 """The one exception: users import the recovery experiment from there, as docs/recovery.md shows."""
+SHARED_INPUT = {"smooth-round": "smoothcheck.problems.smooth_round.solver.smoothing"}
+"""It draws the program that both searches are given, with a box around the jitted LASSO's answer."""
 
 
 def package(name):
@@ -79,6 +81,9 @@ def test_the_reference_imports_no_solver_code(name, graph):
     """A reference is evidence for the jitted code only if a bug can't be in both."""
     reference = f"{package(name)}.reference"
     used = graph.find_upstream_modules(reference, as_package=True)
+    assert not any(within(module, f"{package(name)}.kernels") for module in used)
+    if shared := SHARED_INPUT.get(name):
+        used -= {shared, *graph.find_upstream_modules(shared)}
     allowed = (f"{package(name)}.types", "smoothcheck.problems.regression")
     for module in used - {"smoothcheck.problems"}:
         assert not within(module, "smoothcheck.problems") or any(within(module, a) for a in allowed), module

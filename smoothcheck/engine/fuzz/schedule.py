@@ -58,9 +58,15 @@ class Schedule:
         """Even the smallest instances take this long."""
         self._longest_call = max(self._longest_call, 2 * seconds)
 
-    def next(self, rules: CallRules, most: int = 2**31) -> Batch:
-        """A batch of at most so many cases. It is charged at once, so that others can be planned too."""
+    def next(self, rules: CallRules, most: int = 2**31) -> Batch | None:
+        """A batch of at most so many cases. It is charged at once, so that others can be planned too.
+
+        A local search goes on from where its last batch ends. If that is still running, a timed search
+        passes it over. A counted one plans far ahead, and would starve it that way, so it gets None.
+        """
         band, queue, cost = self._choose() or self._smallest()
+        if queue.running and queue.source in band.others:
+            return None
         policy = self._policy
         # Each batch of a queue is as long as all its earlier ones, so that every queue has an early turn.
         seconds = min(
@@ -155,7 +161,7 @@ class Schedule:
         return bool((queue.once and queue.spent) or (self._timed and queue.running and queue.cost is None))
 
     def _may_start(self, queue: Queue) -> bool:
-        if queue.running:  # A local search goes on from where its last batch ends.
+        if queue.running and self._timed:
             return False
         if queue.source == HypothesisBatch.name:
             return sum(band.spent for band in self._bands) > self._policy.hypothesis_after

@@ -179,9 +179,9 @@ class Session:
         """Rounds of batches, handed on in their planned order, whichever worker finishes first."""
         while not self._over:
             planned, left, rules = deque[Batch](), cases - self.result.cases, self._examiner.call_rules()
-            while left > 0 and len(planned) < _ROUND:
-                planned.append(self._schedule.next(rules, left))
-                left -= planned[-1].count
+            while left > 0 and len(planned) < _ROUND and (batch := self._schedule.next(rules, left)):
+                planned.append(batch)
+                left -= batch.count
             waiting: dict[int, BatchResult | Died] = {}
             self._replan = False
             for batch, outcome in self._pool.map(

@@ -3,7 +3,7 @@
 import heapq
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -12,7 +12,8 @@ import numpy as np
 from smoothcheck.core import exact
 from smoothcheck.core.errors import InputError, Skip
 from smoothcheck.core.types import Floats, Ints
-from smoothcheck.problems.smooth_round.types.program import Draws, Program, make_program
+from smoothcheck.problems.smooth_round.solver.smoothing import draws
+from smoothcheck.problems.smooth_round.types.program import Program, make_program
 from smoothcheck.problems.smooth_round.types.solution import Certificate, Solution
 
 MAX_WORK = 20_000_000
@@ -57,18 +58,13 @@ def as_variant(X: Floats, y: Floats, s: int, k: int, low: Ints, high: Ints) -> I
     return enumerate_grid(program).H
 
 
-def on_samples(draws: Callable[..., Draws]) -> Callable[..., Solution]:
-    """Makes the public `reference`, given the solver's way from a sample to a program.
+def reference(X: Any, y: Any, s: int, **smoothing: Any) -> Solution:
+    """The first program that `solve` draws from the same arguments, solved by enumeration.
 
-    The program is the input to both searches, so it must be the very same one. An exact LASSO would
-    not do for its box: on dependent columns that has many optima.
+    The program is the input to both searches, so it comes from the solver's own `draws`. An exact LASSO
+    would not do for its box: on dependent columns that has many optima.
     """
-
-    def reference(X: Any, y: Any, s: int, **smoothing: Any) -> Solution:
-        """The first program that `solve` draws from the same arguments, solved by enumeration."""
-        plain, programs = draws(X, y, s, **smoothing)
-        solution = enumerate_grid(next(programs))
-        solution.objective = plain.loss(solution.h)
-        return solution
-
-    return reference
+    plain, programs = draws(X, y, s, **smoothing)
+    solution = enumerate_grid(next(programs))
+    solution.objective = plain.loss(solution.h)
+    return solution
