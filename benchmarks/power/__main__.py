@@ -1,6 +1,8 @@
 """Runs the corpus through `fuzz` and through plain Hypothesis, with the same checks and one core each."""
 
 import argparse
+import ast
+import dataclasses
 import secrets
 import statistics
 import sys
@@ -15,6 +17,7 @@ from benchmarks.power.plain import STYLES
 from benchmarks.power.runs import SearchOutcome, run
 from benchmarks.suites.commands import write_template
 from benchmarks.tables import markdown
+from smoothcheck.engine.fuzz import policy
 from smoothcheck.problems import BUILT_IN
 
 SEARCHERS = ("smoothcheck", *STYLES)
@@ -115,7 +118,16 @@ def main() -> None:
     parser.add_argument("--searcher", action="append", choices=SEARCHERS)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     parser.add_argument("--workers", type=int, default=1, help="variants to run side by side")
+    parser.add_argument(
+        "--policy",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a field of the scheduler's Policy",
+    )
     given = parser.parse_args()
+    changes = {name: ast.literal_eval(value) for name, _, value in (c.partition("=") for c in given.policy)}
+    policy.DEFAULT = dataclasses.replace(policy.DEFAULT, **changes)
     chosen = [
         entry for entry in entries() if not given.only or any(word in entry.target for word in given.only)
     ]
