@@ -123,7 +123,7 @@ def main() -> None:
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="a field of the scheduler's Policy",
+        help="a weight of the scheduler",
     )
     given = parser.parse_args()
     changes = {name: ast.literal_eval(value) for name, _, value in (c.partition("=") for c in given.policy)}

@@ -10,7 +10,7 @@ from typing import Any
 
 from smoothcheck.api.names import find_problem, label
 from smoothcheck.core.errors import InputError, LimitWarning, unknown
-from smoothcheck.core.inputs import as_count, as_number
+from smoothcheck.core.inputs import as_count, as_items, as_number
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.trial import PROFILES
 from smoothcheck.engine import saved
@@ -31,12 +31,6 @@ Names = str | Iterable[str]
 SECONDS, CHECK_CASES = 10.0, 2000
 
 
-def _listed(names: Names) -> list[str]:
-    return [
-        name.strip() for group in ([names] if isinstance(names, str) else names) for name in group.split(",")
-    ]
-
-
 def _sizes(problem: Problem, size: int | str | Sequence[int] | None) -> tuple[int, int]:
     if size is None:
         return problem.sizes
@@ -51,7 +45,7 @@ def _sizes(problem: Problem, size: int | str | Sequence[int] | None) -> tuple[in
 
 def _skips(problem: Problem, names: Names) -> list[str]:
     known = [*problem.checks, *GENERAL_CHECKS]
-    for name in (skips := _listed(names)):
+    for name in (skips := as_items(names)):
         if problem.checks and name not in known:
             raise unknown(f"{problem.name} check", name, known)
     return skips
@@ -127,7 +121,7 @@ def fuzz(
     options = {**(options or {}), **more_options}
     setting = found.setting(options, takes=variant.takes, tol=tol, skip=_skips(found, skip_check))
     subject = Subject(source, variant, setting, Variant(against, found) if against else None)
-    sizes, only, but = _sizes(found, size), _listed(family), _listed(skip_family)
+    sizes, only, but = _sizes(found, size), as_items(family), as_items(skip_family)
     if around is not None:
         if size is not None or only or but:
             raise InputError(

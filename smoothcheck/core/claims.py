@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, Literal
 
-Verdict = Literal["holds", "refuted", "vacuous", "failed"]
-MEANINGS: dict[Verdict, str] = {
+ClaimVerdict = Literal["holds", "refuted", "vacuous", "failed"]
+MEANINGS: dict[ClaimVerdict, str] = {
     "holds": "the statement, as given here, passed its test",
     "refuted": "the statement is false, and a witness showed it live; this is a pass",
     "vacuous": "nothing failed, but the bound says nothing at the sizes tried, so this is no evidence for it",
@@ -48,7 +48,7 @@ class Outcome:
     problem: str
     statement: str
     source: str
-    verdict: Verdict
+    verdict: ClaimVerdict
     cases: int
     measured: str = ""
     bound: str = ""
@@ -82,7 +82,7 @@ class Claim:
     note: str = ""
     """Where the source says something else, or for a refuted claim what is true instead."""
 
-    def outcome(self, problem: str, verdict: Verdict, cases: int = 0, **seen: Any) -> Outcome:
+    def outcome(self, problem: str, verdict: ClaimVerdict, cases: int = 0, **seen: Any) -> Outcome:
         """This claim's row. `seen` holds the fields of `Outcome` that a run fills in."""
         return Outcome(
             self.id, problem, self.statement, self.source, verdict, cases,

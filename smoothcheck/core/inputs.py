@@ -1,10 +1,11 @@
-"""Turns what callers pass to `solve` into the one array layout that the kernels are compiled for.
+"""Checks what callers pass. Arrays get the one layout that the kernels are compiled for.
 
 The caller's own array comes back when it already has that layout, so kernels must not write to it.
 """
 
 import math
 import numbers
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,19 @@ def as_count(name: str, value: Any, low: int = 0, high: int = 2**62) -> int:
         limits = f"of at least {low}" if high == 2**62 else f"from {low} to {high}"
         raise InputError(f"{name} must be a whole number {limits}, not {value!r}")
     return math.floor(value)
+
+
+def as_list(value: Any) -> list[Any]:
+    """One value or several, as a list."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def as_items(value: Any) -> list[Any]:
+    """As `as_list`, and text is split at its commas."""
+    groups = (item.split(",") if isinstance(item, str) else [item] for item in as_list(value))
+    return [item.strip() if isinstance(item, str) else item for group in groups for item in group]
 
 
 def same_length(name: str, length: int, other: str, expected: int) -> None:

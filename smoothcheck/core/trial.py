@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from smoothcheck.core.claims import Claim, Evidence, Outcome, Verdict, require
+from smoothcheck.core.claims import Claim, ClaimVerdict, Evidence, Outcome, require
 from smoothcheck.core.errors import unknown
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance, Result, Rng
@@ -142,7 +142,7 @@ def for_all(
 def evaluate(claim: Claim, problem: Problem, profile: str = "quick", seed: int = 0) -> Outcome:
     """Runs a claim's test in this process."""
     trial, start = Trial(problem, claim.id, profile, seed), time.perf_counter()
-    verdict: Verdict
+    verdict: ClaimVerdict
     try:
         evidence, failure = claim.test(trial) or Evidence(), ""
         vacuous = evidence.vacuous or trial.powerless

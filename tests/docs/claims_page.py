@@ -60,7 +60,9 @@ def render():
     for name in BUILT_IN:
         lines += [f"## {name}\n", _row("id", "source", "statement", "remarks"), "|---|---|---|---|"]
         for claim in built_in(name).load_claims():
-            row = _row(claim.id, claim.source, "FALSE: " * claim.refutes + claim.statement, claim.note)
+            row = _row(
+                claim.id, claim.source, ("FALSE: " if claim.refutes else "") + claim.statement, claim.note
+            )
             lines.append(row.replace("FALSE:", "**False:**"))
         lines.append("")
     return "\n".join(lines)

@@ -50,6 +50,14 @@ def test_it_is_refused_once_the_users_code_has_changed(out, named):
 
 
 @same_bytecode
+def test_a_variant_may_call_public_functions_that_have_moved():
+    result = smoothcheck.measure(
+        "perceptron", "calls_solver.py:wrapper", out="moved", cost="steps", **SETTINGS
+    )
+    assert result.resumed == 4
+
+
+@same_bytecode
 def test_a_stored_worst_case_below_a_smoothed_mean_is_raised_to_it():
     released = json.loads(Path("problem/measurement.json").read_text())
     assert [cell["mean"] for cell in released["cells"]] == [1, 10, 1, 10]

@@ -13,7 +13,7 @@ from smoothcheck.engine.measure.context import Candidate, Context, GridPoint, St
 from smoothcheck.engine.measure.costs import End, Unfinished
 from smoothcheck.engine.measure.results import Failure
 from smoothcheck.engine.measure.sampling import fix_centres, run_draws
-from smoothcheck.engine.measure.search import Search
+from smoothcheck.engine.measure.search import AnnealingChains
 from smoothcheck.engine.workers.pool import Work
 
 _THINNING = 3
@@ -48,7 +48,7 @@ class Entry:
         return self.hangs > 0 or 0 < self.caps == self.runs
 
 
-class Adversary:
+class WorstCaseSearch:
     """`seeds` are centres that were costly elsewhere. They compete with the families."""
 
     def __init__(self, context: Context, point: GridPoint, seeds: Sequence[Candidate]) -> None:
@@ -97,7 +97,7 @@ class Adversary:
                 starts.setdefault(entry.candidate.origin, entry.candidate)
         steady = self._point.sigma == 0 and first.least == first.most
         box = enclose(self._context.problem, [entry.candidate.centre or {} for entry in ranked])
-        search = Search(self._context, self._point, target, box, steady, first.seconds / first.draws)
+        search = AnnealingChains(self._context, self._point, target, box, steady, first.seconds / first.draws)
         finalists = yield from search.run(list(starts.values()))
         self.evals[target] = search.evals
         self.remember(search.failures)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smoothcheck.engine.measure.adversary import Adversary, Entry
+from smoothcheck.engine.measure.adversary import Entry, WorstCaseSearch
 from smoothcheck.engine.measure.batches import batch
 from smoothcheck.engine.measure.context import Candidate, Context, GridPoint, Stream
 from smoothcheck.engine.measure.costs import End
@@ -57,7 +57,7 @@ def _cell(
     point: GridPoint,
     candidate: Candidate,
     target: int,
-    adversary: Adversary,
+    adversary: WorstCaseSearch,
     drawn: CostTable,
     row: int,
 ) -> Work[list[Cell]]:
@@ -99,7 +99,7 @@ def _compare(
 
 def measure_point(point: GridPoint, seeds: Sequence[Candidate], context: Context) -> Work[Finished]:
     """A target is measured on its own worst centre, and meets the baseline there and on the baseline's."""
-    plan, adversary = context.plan, Adversary(context, point, seeds)
+    plan, adversary = context.plan, WorstCaseSearch(context, point, seeds)
     winners = yield from adversary.choose()
     count, cells, comparisons = _sample_count(plan, winners), list[Cell](), list[Comparison]()
     for candidate in dict.fromkeys(entry.candidate for entry in winners):

@@ -1,14 +1,16 @@
 """Lets a folder that release 0.1.0 wrote resume, as long as the user's own code is unchanged.
 
 That release took one digest of the user's code and its own together. `release-0.1.0.json` records its
-share: the hashes of its files, the fields of its classes, and its description of each built-in problem.
-With that, the digest that it would have written can be computed for the user's code as it is today.
+share: the hashes of its files, the fields of its classes, and its description of each built-in problem and
+public function. With that, the digest that it would have written can be computed for the user's code
+as it is today.
 """
 
 import dataclasses
 import functools
 import json
 import sys
+import types
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -40,7 +42,23 @@ class _Verbatim(str):
 
 
 class _ReleasedDescriber(Describer):
-    """Leaves out the fields that smoothcheck's classes have gained since."""
+    """Describes smoothcheck's classes and public functions as they were, wherever they have moved since."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.public_functions: set[str] = set()
+        """Those that it has met, named as `two_opt.solve`."""
+
+    def describe(self, value: Any) -> Any:
+        if isinstance(value, types.FunctionType) and str(value.__module__).startswith(
+            "smoothcheck.problems."
+        ):
+            name = f"{value.__module__.split('.')[2]}.{value.__qualname__}"
+            if record := _release()["functions"].get(name):
+                is_new = name not in self.public_functions
+                self.public_functions.add(name)
+                return _Verbatim(record["description"]) if is_new else None
+        return super().describe(value)
 
     def fields(self, value: Any) -> Iterable[str]:
         ours = type(value).__module__.startswith("smoothcheck.")
@@ -62,12 +80,14 @@ def released_digests(context: Context, functions: Sequence[Any]) -> Iterator[str
     If another checkout of smoothcheck was on its path, it took that for code which the user imports.
     """
     describer, known = _ReleasedDescriber(), set[str]()
-    problem = describer.describe(context.problem)
+    problem, public = describer.describe(context.problem), _release()["functions"]
     if record := _record(context):
         problem, known = _Verbatim(record["description"]), set(record["files"])
         describer.files.clear()
+        describer.public_functions.clear()
     description = [problem, *map(describer.describe, functions)]
     known |= {_released_hash(file) for file in describer.files if not is_users(file)}
+    known |= {_release()["files"][public[name]["file"]] for name in describer.public_functions}
     packages = (Path(entry, PACKAGE.name).resolve() for entry in sys.path)
     checkouts = [package for package in packages if (package / "__init__.py").is_file()]
     for mistaken in ([], *([checkout] for checkout in checkouts)):

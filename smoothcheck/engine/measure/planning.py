@@ -1,12 +1,12 @@
 """Checks what the user asked for, and fills in the defaults."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from smoothcheck.core.errors import InputError, unknown
-from smoothcheck.core.inputs import as_count, as_number
+from smoothcheck.core.inputs import as_count, as_items, as_list, as_number
 from smoothcheck.core.options import Setting
 from smoothcheck.core.problem import Problem
 from smoothcheck.engine.calls import Rule
@@ -45,25 +45,12 @@ class Request:
     seed: int
 
 
-def _listed(value: Any) -> list[Any]:
-    """One value or several, as a list."""
-    if value is None:
-        return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-def _split(value: Any) -> list[Any]:
-    """As `_listed`, and text is split at its commas."""
-    groups = (item.split(",") if isinstance(item, str) else [item] for item in _listed(value))
-    return [item.strip() if isinstance(item, str) else item for group in groups for item in group]
-
-
 def _numbers(name: str, value: Any) -> list[Any]:
     try:
-        numbers = [float(item) if isinstance(item, str) else item for item in _split(value)]
+        numbers = [float(item) if isinstance(item, str) else item for item in as_items(value)]
     except ValueError:
         raise InputError(
-            f"{name} takes numbers with commas between them, not {','.join(map(str, _listed(value)))!r}"
+            f"{name} takes numbers with commas between them, not {','.join(map(str, as_list(value)))!r}"
         ) from None
     return [int(item) if isinstance(item, float) and item.is_integer() else item for item in numbers]
 
@@ -98,24 +85,24 @@ def _names(targets: Sequence[Variant | Rule]) -> tuple[str, ...]:
 
 
 def _starts(problem: Problem, setting: Setting, request: Request) -> tuple[Candidate, ...]:
-    if request.around is not None and (_listed(request.family) or _listed(request.start)):
+    if request.around is not None and (as_list(request.family) or as_list(request.start)):
         raise InputError("--around measures one instance alone: use --start to add it to the families")
-    paths = [Path(path) for path in _listed(request.around or request.start)]
+    paths = [Path(path) for path in as_list(request.around or request.start)]
     return tuple(Candidate(path.name, read_instance(path, problem, setting)) for path in paths)
 
 
 def _showcase_families(problem: Problem, request: Request) -> list[str]:
     """The showcase's families, if they apply: they are hard for the default rule at the default sizes."""
-    chosen = (request.targets, _listed(request.size), _listed(request.family), _listed(request.start))
+    chosen = (request.targets, as_list(request.size), as_list(request.family), as_list(request.start))
     if any(chosen) or problem.solver_option in (request.options or {}):
         return []
-    return _listed(problem.showcase.get("family"))
+    return as_list(problem.showcase.get("family"))
 
 
 def _families(problem: Problem, request: Request) -> list[str]:
     if request.around is not None:
         return []
-    names = dict.fromkeys(_split(request.family) or _showcase_families(problem, request))
+    names = dict.fromkeys(as_items(request.family) or _showcase_families(problem, request))
     return [family.name for family in problem.choose_families(1, problem.largest, names)]
 
 
@@ -125,7 +112,7 @@ def _sizes(problem: Problem, request: Request, families: list[str], starts: Sequ
         own
     )
     if not sizes:
-        usual = _listed(problem.showcase.get("size", _SIZES))
+        usual = as_list(problem.showcase.get("size", _SIZES))
         sizes = [size for size in usual if any(problem.family[name].within(size, size) for name in families)]
         sizes = sizes or list(problem.family[families[0]].within(min(usual), problem.largest)[:4])
         sizes = sizes or list(problem.family[families[0]].sizes[-4:])
@@ -166,7 +153,7 @@ def prepare(named: Named[Problem], request: Request) -> Context:
     families = _families(problem, request)
     sizes = _sizes(problem, request, families, starts)
     sigmas = sorted(
-        set(map(_sigma, _numbers("sigma", request.sigma) or _listed(problem.showcase.get("sigma", _SIGMAS))))
+        set(map(_sigma, _numbers("sigma", request.sigma) or as_list(problem.showcase.get("sigma", _SIGMAS))))
     )
     if request.noise is not None and request.noise not in problem.noise:
         raise unknown(f"{problem.name} noise model", request.noise, problem.noise)

@@ -35,7 +35,7 @@ class _Chain:
         """The best of its latest round."""
 
 
-class Search:
+class AnnealingChains:
     """`steady` says that a centre's cost never varies, so that one run of it is enough."""
 
     def __init__(

@@ -10,7 +10,7 @@ import psutil
 
 from smoothcheck.engine.workers.shared_state import SharedState
 
-Verdict = tuple[Literal["hang", "crash"], str]
+Overrun = tuple[Literal["hang", "crash"], str]
 
 POLL = 0.02
 """The seconds between two looks at a worker."""
@@ -42,7 +42,7 @@ class Watchdog:
     """Charges a call for the time that it runs or waits, and not for time that it queues for a core."""
 
     def __init__(self, process: psutil.Process, shared: SharedState, memory: int) -> None:
-        self.verdict: Verdict | None = None
+        self.overrun: Overrun | None = None
         self._process, self._shared, self._memory = process, shared, memory
         self._resident = 0
         with contextlib.suppress(psutil.Error):  # It has ended already, as the first look will show.
@@ -56,7 +56,7 @@ class Watchdog:
         return _shows_sleep()
 
     def is_lost(self) -> bool:
-        """Whether the worker has ended, or has passed a limit. `verdict` then says which."""
+        """Whether the worker has ended, or has passed a limit. `overrun` then says which."""
         if time.perf_counter() - self._last.wall < POLL:
             return False
         call, limit = self._shared.call
@@ -75,13 +75,13 @@ class Watchdog:
             self._spent = self._compiled = self._spent_before_stretch = 0.0
         self._last = look
         if grown > self._memory:
-            self.verdict = "crash", f"it took more than {self._memory / 2**30:.3g} GB of memory"
+            self.overrun = "crash", f"it took more than {self._memory / 2**30:.3g} GB of memory"
         elif limit and self._shared.call[0] == call:
             if self._spent - self._compiled > limit + 2 * POLL:
-                self.verdict = "hang", f"still running or waiting after {limit:.3g} s"
+                self.overrun = "hang", f"still running or waiting after {limit:.3g} s"
             elif self._compiled > COMPILE_ALLOWANCE:
-                self.verdict = "hang", f"still compiling after {COMPILE_ALLOWANCE:.3g} s"
-        return self.verdict is not None or status == psutil.STATUS_ZOMBIE
+                self.overrun = "hang", f"still compiling after {COMPILE_ALLOWANCE:.3g} s"
+        return self.overrun is not None or status == psutil.STATUS_ZOMBIE
 
     def _charge(self, look: _Look, status: str) -> None:
         wall, cpu, compiling, idle = (now - before for now, before in zip(look, self._last, strict=True))

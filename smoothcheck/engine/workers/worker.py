@@ -102,7 +102,7 @@ class Worker:
         """Waits for what the task returns. Raises what it raised, or `Died`."""
         finished([self])
         try:
-            if self._watchdog.verdict or not self.connection.poll():
+            if self._watchdog.overrun or not self.connection.poll():
                 raise EOFError
             succeeded, value = pickle.loads(self.connection.recv_bytes())
         except (EOFError, OSError):
@@ -114,8 +114,8 @@ class Worker:
 
     def _death(self) -> Died:
         limit, code = self.shared.call[1], self.kill()
-        if self._watchdog.verdict:
-            cause, detail = self._watchdog.verdict
+        if self._watchdog.overrun:
+            cause, detail = self._watchdog.overrun
         elif sys.platform != "win32" and code == -signal.SIGPROF:
             cause, detail = "hang", f"still running after {limit:.3g} s of CPU time"
         elif code < 0:
