@@ -126,3 +126,14 @@ def test_the_template_passes(problem, tmp_path):
     (tmp_path / "mine.py").write_text(problem.template)
     result = smoothcheck.check(problem, f"{tmp_path}/mine.py:solve", cases=150, size=(1, 8), out=tmp_path)
     assert result.cases >= 150
+
+
+@each_problem
+@pytest.mark.parametrize("text", ["", "nan\n", "no numbers here\n"], ids=["empty", "nan", "words"])
+def test_a_file_without_an_instance_is_refused(problem, text, tmp_path):
+    """Unchecked, a kernel would read past the end of an empty array, and call the result optimal."""
+    (path := tmp_path / "input.txt").write_text(text)
+    with pytest.raises(smoothcheck.InputError):
+        problem.solve_file(path, problem.setting(), 0)
+    with pytest.raises(smoothcheck.InputError):
+        problem.read(path, problem.setting())

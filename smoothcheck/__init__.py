@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from smoothcheck.core.claims import Claim, Evidence, claim
     from smoothcheck.core.errors import InputError, LimitWarning, Skip, Violation
     from smoothcheck.core.grades import Miss, Scale
-    from smoothcheck.core.options import Option
+    from smoothcheck.core.options import Option, Setting
     from smoothcheck.core.problem import Problem
     from smoothcheck.core.trial import for_all, instances
     from smoothcheck.problems.two_opt import Step
@@ -27,15 +27,15 @@ _HOMES = {
     "core.claims": ("Claim", "Evidence", "claim"),
     "core.errors": ("InputError", "LimitWarning", "Skip", "Violation"),
     "core.grades": ("Miss", "Scale"),
-    "core.options": ("Option",),
+    "core.options": ("Option", "Setting"),
     "core.problem": ("Problem",),
     "core.trial": ("for_all", "instances"),
     "problems.two_opt": ("Step",),
 }
 __all__ = [
     "Claim", "Evidence", "Family", "InputError", "LimitWarning", "Miss", "Option", "Problem", "Scale",
-    "Skip", "Step", "Violation", "check", "claim", "for_all", "fuzz", "instances", "measure", "replay",
-    "verify",
+    "Setting", "Skip", "Step", "Violation", "check", "claim", "for_all", "fuzz", "instances", "measure",
+    "replay", "verify",
 ]  # fmt: skip
 
 

@@ -35,7 +35,7 @@ def test_a_fault_is_found_shrunk_drawn_and_replayed(problem, target, check, larg
     )
     (finding,) = result.findings
     assert (finding.check, finding.size <= largest) == (check, True)
-    assert "<svg" in page.read_text()
+    assert "<svg" in page.read_text() and "could not be drawn" not in page.read_text()
     assert [again.check for again in smoothcheck.replay(problem, target, finding.replay).findings] == [check]
 
 

@@ -28,7 +28,7 @@ def _figures(result: FuzzResult, finding: Finding) -> list[tuple[str, str]]:
     figures: list[tuple[str, str]] = []
     if draw := result.problem.draw:
         answer = None if finding.check in GENERAL_CHECKS else finding.answer
-        picture = page.svg(lambda axes: draw(axes, finding.instance, answer, finding.evidence))
+        picture = page.svg_of_instance(draw, finding.instance, answer, finding.evidence)
         figures.append((picture, "The shrunk input" + ("." if answer is None else ", and what came back.")))
     if finding.noise:
         figures.append((page.svg(functools.partial(_draw_sweeps, finding)), "Whether noise cures it."))

@@ -11,7 +11,7 @@ from smoothcheck.core.problem import Problem
 from smoothcheck.engine.measure.results import UNITS, Cell, Measurement
 from smoothcheck.report import measure_figures as figures
 from smoothcheck.report import measure_words as words
-from smoothcheck.report.page import PALETTE, render, svg
+from smoothcheck.report.page import PALETTE, render, svg, svg_of_instance
 
 _SWEEP = "From the centre itself toward the average case."
 
@@ -61,7 +61,7 @@ def _worst_instance(problem: Problem, cell: Cell, unit: str) -> Iterator[Chart]:
         f"{'at least ' if cell.censored else ''}{words.number(cell.maximum)} {unit}."
     )
     if problem.draw:
-        yield _chart("The worst instance", caption, problem.draw, cell.worst, cell.answer, {})
+        yield Chart("The worst instance", svg_of_instance(problem.draw, cell.worst, cell.answer, {}), caption)
     elif found := figures.first_array(cell.worst):
         yield _chart("The worst instance", caption, figures.array, *found)
 

@@ -61,6 +61,14 @@ def svg(draw: Callable[["Axes"], object], width: float = 5.4, height: float = 3.
     return Markup(re.sub(r'<g id="[^"]*"', "<g", text[text.index("<svg") :]))
 
 
+def svg_of_instance(draw: Callable[..., object], *arguments: Any) -> Markup:
+    """What a problem's own `draw(axes, *arguments)` draws. If that fails, it costs only the picture."""
+    try:
+        return svg(lambda axes: draw(axes, *arguments))
+    except Exception as error:
+        return Markup("<p>It could not be drawn: {}</p>").format(f"{type(error).__name__}: {error}")
+
+
 @functools.cache
 def _environment() -> "Environment":
     import jinja2

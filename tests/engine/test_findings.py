@@ -232,3 +232,14 @@ def test_a_truncated_file_is_refused_by_name(replay, tmp_path):
     path.write_bytes(path.read_bytes()[:-40])
     with pytest.raises(InputError, match=r"cut\.json: damaged"):
         replay("right", path)
+
+
+def test_a_picture_that_fails_costs_neither_the_finding_nor_the_report(tmp_path):
+    def draw(axes, instance, answer, evidence):
+        raise ValueError("<b>no room</b>")
+
+    families = {"zeros": lambda rng, n: {"values": np.zeros(n)}}
+    problem = smoothcheck.Problem(name="never", families=families, check=lambda *_: False, draw=draw)
+    page = tmp_path / "page.html"
+    assert smoothcheck.fuzz(problem, lambda values: 0, cases=5, out=tmp_path, report=page).findings
+    assert "could not be drawn: ValueError: &lt;b&gt;no room" in page.read_text()
