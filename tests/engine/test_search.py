@@ -53,7 +53,7 @@ def test_counted_results_are_the_same_for_any_jobs_and_start_method(fuzz, target
 def test_keep_going_reports_each_kind_once(fuzz):
     result = fuzz("two_faults", keep_going=True, cases=600)
     assert sorted(finding.check for finding in result.findings) == ["exception", "wrong"]
-    assert result.cases == 620
+    assert result.cases == 600
 
 
 def test_a_skipped_check_hides_only_itself(fuzz):

@@ -24,10 +24,6 @@ class Ceilings:
     def allows(self, source: str, size: int) -> bool:
         return size < min(self._too_large.get(source, math.inf), self._too_large_for_all)
 
-    def limit_hardness(self, source: str, hardness: float) -> None:
-        if self._easing:
-            self._hardest[source] = min(self.hardest(source), max(1.0, hardness))
-
     def forget_hardness(self) -> None:
         self._hardest.clear()
 
@@ -38,7 +34,7 @@ class Ceilings:
         """
         if self._easing and hardness > self._easing:
             again = source in self._hardest
-            self.limit_hardness(source, hardness / self._easing)
+            self._hardest[source] = min(self.hardest(source), hardness / self._easing)
             if self._timed or not again:
                 return
         start_of_band = bisect.bisect_left(range(size), band(size), key=band)

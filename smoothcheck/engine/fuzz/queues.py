@@ -33,13 +33,13 @@ class Queue:
 
 @dataclass(eq=False)
 class Band:
+    """A range of sizes. The constructions count as one more, and so does Hypothesis."""
+
     weight: float = 1.0
     families: list[Queue] = field(default_factory=list)
-    others: dict[str, Queue] = field(default_factory=dict)
-    """The sources that are no family, by name."""
+    searches: dict[str, Queue] = field(default_factory=dict)
+    """The local searches, by name."""
     spent: float = 0.0
-    heavy: float = 0.0
-    cases: int = 0
 
     def weight_of(self, share: float) -> float:
         """The weight that gets this share of the time that the band's families get together."""
@@ -70,7 +70,7 @@ def constructions(families: Sequence[Family], sizes: tuple[int, int], policy: Po
 def size_bands(
     families: Sequence[Family], sizes: tuple[int, int], shares: Mapping[str, float], policy: Policy
 ) -> list[Band]:
-    """In ascending order. `shares` has the sources that are no family."""
+    """In ascending order. `shares` has those of the local searches."""
     bands = defaultdict[int, Band](Band)
     for family in families:
         queue = None
@@ -81,6 +81,16 @@ def size_bands(
         low, high = min(q.sizes[0] for q in one.families), max(q.sizes[-1] for q in one.families)
         one.weight = policy.large_weight if low > policy.large_size else 1.0
         for source, share in shares.items():
-            if share and (source != HypothesisBatch.name or high <= policy.hypothesis_largest):
-                one.others[source] = Queue(source, range(low, high + 1), one.weight_of(share))
+            if share:
+                one.searches[source] = Queue(source, range(low, high + 1), one.weight_of(share))
     return [bands[number] for number in sorted(bands)]
+
+
+def hypothesis(bands: Sequence[Band], policy: Policy) -> Band:
+    """One queue for the small sizes of these bands, if they have any."""
+    found = Band(policy.hypothesis_share * sum(one.weight for one in bands))
+    sizes = [size for one in bands for queue in one.families for size in (queue.sizes[0], queue.sizes[-1])]
+    if found.weight and (small := range(min(sizes), min(max(sizes), policy.hypothesis_largest) + 1)):
+        # Its batches come whole, so its first turn waits until it is owed the time of one.
+        found.families.append(Queue(HypothesisBatch.name, small, 1.0, cost=policy.longest_batch))
+    return found

@@ -16,7 +16,7 @@ from smoothcheck.core.problem import Problem
 from smoothcheck.engine.fuzz.batches import Batch, BatchResult, CallRules, nominal_seconds
 from smoothcheck.engine.fuzz.ceilings import Ceilings
 from smoothcheck.engine.fuzz.policy import Policy
-from smoothcheck.engine.fuzz.queues import Band, Queue, constructions, size_bands
+from smoothcheck.engine.fuzz.queues import Band, Queue, constructions, hypothesis, size_bands
 from smoothcheck.engine.fuzz.sources import FamilyBatch, HypothesisBatch, ManyStepsSearch, NearMissSearch
 from smoothcheck.engine.fuzz.timings import SLOW
 
@@ -24,9 +24,8 @@ from smoothcheck.engine.fuzz.timings import SLOW
 class _Turn(NamedTuple):
     band: Band
     queue: Queue
-    advance: float = 0.0
+    advance: float
     """The seconds that were charged for it before it ran."""
-    heavy: bool = False
 
 
 class Schedule:
@@ -45,12 +44,13 @@ class Schedule:
         self._longest_call = policy.longest_call if timed else SLOW
         self._ceilings = Ceilings(policy.easing if problem.hardness else None, timed)
         shares = {NearMissSearch.name: policy.near_miss_share, ManyStepsSearch.name: policy.many_steps_share}
-        if timed:  # Its draws for one seed change with the modules imported, so it can't be counted on.
-            shares[HypothesisBatch.name] = policy.hypothesis_share
-        if families != [family for family in problem.family.values() if family.within(*sizes)]:
-            shares = {}  # These sources would wander out of the families that the user chose.
-        self._size_bands = size_bands(families, sizes, shares, policy)
-        self._bands = [constructions(families, sizes, policy), *self._size_bands]
+        # The local searches and Hypothesis would wander out of any families that the user has chosen.
+        explores = families == [family for family in problem.family.values() if family.within(*sizes)]
+        self._size_bands = size_bands(families, sizes, shares if explores else {}, policy)
+        # Hypothesis' draws for one seed change with the modules imported, so a counted search can't use it.
+        self._hypothesis = hypothesis(self._size_bands, policy) if explores and timed else Band()
+        bands = [constructions(families, sizes, policy), *self._size_bands, self._hypothesis]
+        self._bands = [band for band in bands if band.families and band.weight]
         self._running: dict[int, _Turn] = {}
         self._batches = 0
 
@@ -65,7 +65,7 @@ class Schedule:
         passes it over. A counted one plans far ahead, and would starve it that way, so it gets None.
         """
         band, queue, cost = self._choose() or self._smallest()
-        if queue.running and queue.source in band.others:
+        if queue.running and queue not in band.families:
             return None
         policy = self._policy
         # Each batch of a queue is as long as all its earlier ones, so that every queue has an early turn.
@@ -74,7 +74,7 @@ class Schedule:
         )
         count = 1 if queue.once else min(most, max(1, int(seconds / cost)))
         index, self._batches = self._batches, self._batches + 1
-        self._running[index] = turn = _Turn(band, queue, count * cost, cost > policy.heavy)
+        self._running[index] = turn = _Turn(band, queue, count * cost)
         self._charge(turn, turn.advance)
         queue.running += 1
         return self._make(
@@ -89,24 +89,16 @@ class Schedule:
     def record(self, batch: Batch, result: BatchResult) -> None:
         """Learns from a finished batch."""
         band, queue = self._settle(batch, result.seconds, result.cases + result.skipped)
-        band.cases += result.cases * self._timed
         self.own_steps |= result.most_steps is not None
         if result.longest_run:
             queue.position = result.longest_run
-        if (near := result.nearest_miss) and (search := band.others.get(NearMissSearch.name)):
+        if (near := result.nearest_miss) and (search := band.searches.get(NearMissSearch.name)):
             if search.position is None or near.score >= search.position.score:
                 search.position = near
             if near.score > self._policy.promising_closeness:
                 search.weight = band.weight_of(self._policy.promising_share)
-        if slowest := result.slowest:
-            if (
-                self._timed
-                and self._policy.ease_early
-                and (excess := 2 * slowest.amount / self._longest_call) > 1
-            ):
-                self._ceilings.limit_hardness(queue.source, result.slowest_hardness / excess)
-            elif slowest.amount > self._longest_call:
-                self.too_slow(queue.source, slowest.size, result.slowest_hardness)
+        if result.slowest and result.slowest.amount > self._longest_call:
+            self.too_slow(queue.source, result.slowest.size, result.slowest_hardness)
 
     def record_death(self, batch: Batch, seconds: float) -> None:
         """A batch took its worker with it, and that cost so many seconds."""
@@ -125,15 +117,13 @@ class Schedule:
     def _choose(self) -> tuple[Band, Queue, float] | None:
         """The band and the queue whose turn it is, and what a case there costs."""
         chosen, soonest = None, math.inf
-        policy = self._policy
-        for band in self._bands:
-            costs = self._open_queues(band)
-            for heavy in (False, True):
-                if part := {q: c for q, c in costs.items() if (c > policy.heavy) == heavy}:
-                    queue = min(part, key=lambda q: (q.spent + policy.thrift * part[q]) / q.weight)
-                    had = band.heavy if heavy else band.spent * math.sqrt(1 + band.cases / policy.saturation)
-                    if (finish := (had + costs[queue]) / band.weight) < soonest:
-                        chosen, soonest = (band, queue, costs[queue]), finish
+        for band in sorted(self._bands, key=lambda band: band.spent / band.weight):
+            if band.spent / band.weight >= soonest:
+                break
+            if costs := self._open_queues(band):
+                queue = min(costs, key=lambda queue: (queue.spent + costs[queue]) / queue.weight)
+                if (finish := (band.spent + costs[queue]) / band.weight) < soonest:
+                    chosen, soonest = (band, queue, costs[queue]), finish
         return chosen
 
     def _smallest(self) -> tuple[Band, Queue, float]:
@@ -148,9 +138,9 @@ class Schedule:
         """Those that may have a turn now, each with the cost of a case."""
         costs = {queue: self._cost(queue) for queue in band.families if not self._must_wait(queue)}
         costs = {queue: cost for queue, cost in costs.items() if self._is_affordable(queue, cost)}
-        if costs:  # The other sources start from the families' instances, and cost about as much.
+        if costs:  # The local searches start from the families' instances, and cost about as much.
             cheapest = min(costs.values())
-            for queue in band.others.values():
+            for queue in band.searches.values():
                 cost = queue.cost or cheapest
                 if self._may_start(queue) and self._is_affordable(queue, cost):
                     costs[queue] = cost
@@ -163,8 +153,6 @@ class Schedule:
     def _may_start(self, queue: Queue) -> bool:
         if queue.running and self._timed:
             return False
-        if queue.source == HypothesisBatch.name:
-            return sum(band.spent for band in self._bands) > self._policy.hypothesis_after
         return queue.source != ManyStepsSearch.name or self.own_steps or bool(self._problem.solvers)
 
     def _is_affordable(self, queue: Queue, cost: float) -> bool:
@@ -187,27 +175,24 @@ class Schedule:
         return below.cost * growth
 
     def _make(self, band: Band, queue: Queue, **common: Any) -> Batch:
-        if queue.source not in band.others:
-            return FamilyBatch(family=queue.source, sizes=queue.sizes, verbatim=queue.once, **common)
-        if queue.source == HypothesisBatch.name:
+        if band is self._hypothesis:
             return HypothesisBatch(sizes=(queue.sizes[0], queue.sizes[-1]), **common)
+        if queue in band.families:
+            return FamilyBatch(family=queue.source, sizes=queue.sizes, verbatim=queue.once, **common)
         starts = [(q.source, q.sizes) for q in self._open_queues(band) if q in band.families]
         if queue.source == ManyStepsSearch.name:
             return ManyStepsSearch(families=starts, start=queue.position, own_steps=self.own_steps, **common)
         return NearMissSearch(families=starts, start=queue.position, **common)
 
     def _charge(self, turn: _Turn, seconds: float) -> None:
-        if turn.heavy:
-            turn.band.heavy += seconds
-        else:
-            turn.band.spent += seconds
+        turn.band.spent += seconds
         turn.queue.spent += seconds
 
     def _settle(self, batch: Batch, seconds: float, calls: int) -> tuple[Band, Queue]:
         """Replaces a batch's advance by what it really cost."""
         turn, cost = self._running[batch.index], seconds / max(calls, 1)
         self.withdraw(batch)
-        self._charge(turn._replace(heavy=cost > self._policy.heavy), seconds)
+        self._charge(turn, seconds)
         queue = turn.queue
         queue.cost = cost if queue.cost is None else math.sqrt(queue.cost * cost)
         return turn.band, queue
