@@ -10,10 +10,10 @@ from smoothcheck.core.errors import Skip, unknown
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.trial import PROFILES, Trial, evaluate
 from smoothcheck.core.types import Instance
-from smoothcheck.engine.calls import call
+from smoothcheck.engine.calls import Ready, call
 from smoothcheck.engine.loading import Named
 from smoothcheck.engine.results import Progress, VerifyResult
-from smoothcheck.engine.variant import Variant
+from smoothcheck.engine.variant import Returned, Variant
 from smoothcheck.engine.workers.clock import clock
 from smoothcheck.engine.workers.pool import Pool, Work
 from smoothcheck.engine.workers.worker import Died
@@ -28,9 +28,11 @@ def _reference_keeps_contract(problem: Problem, options: Mapping[str, Any], tria
     setting = problem.setting(options, takes=reference.takes)
 
     def test(instance: Instance) -> None:
-        watch = problem.watch(instance, setting) if problem.watch else None
+        def watched(ready: Ready) -> Returned:
+            return ready(problem.watch(instance, setting) if problem.watch else None)
+
         try:
-            answer, _ = call(reference, problem, instance, 0, None, lambda ready: ready(watch))
+            answer, _ = call(reference, problem, instance, 0, None, watched)
             problem.judge(instance, answer, setting)
         except Skip:
             trial.cases -= 1

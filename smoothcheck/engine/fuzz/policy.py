@@ -42,6 +42,9 @@ class Policy:
     steepest_growth: float = 8.0
     """The most by which a cost is expected to grow from one band to the next. Expecting growth at all keeps
     an exponential variant from sizes on which it would be cut off."""
+    longest_guess: float = 0.02
+    """A family may skip a band for a case that should take at most so many seconds. Otherwise it would
+    reach the large sizes only after waiting for its turn in each band below."""
     easing: float = 16.0
     """After a call that was too slow, its source keeps to instances that are so many times less hard."""
 

@@ -159,16 +159,18 @@ class Schedule:
         return cost <= self._longest_call and self._ceilings.allows(queue.source, queue.sizes[0])
 
     def _cost(self, queue: Queue) -> float:
-        """The seconds that a family's case should take; infinite until the sizes below have been timed.
+        """The seconds that a family's case should take; infinite while that is too uncertain.
 
-        From those it grows quadratically, or as steeply as it last did if that is more.
+        From the sizes below it grows quadratically, or as steeply as it last did if that is more. A band
+        that hasn't been timed may be passed over, if even the steepest growth would leave the case quick.
         """
         if queue.cost is not None:
             return queue.cost
         if not self._timed or (below := queue.smaller) is None:
             return nominal_seconds(queue.sizes[0])
         if below.cost is None:
-            return math.inf
+            guess = self._cost(below) * self._policy.steepest_growth
+            return guess if guess <= self._policy.longest_guess else math.inf
         growth = (queue.sizes[0] / below.sizes[0]) ** 2
         if below.smaller and below.smaller.cost:
             growth = max(growth, min(self._policy.steepest_growth, below.cost / below.smaller.cost))

@@ -15,7 +15,7 @@ from smoothcheck.core.noise import float_keys
 from smoothcheck.core.problem import Problem
 from smoothcheck.core.types import Instance, Rng
 from smoothcheck.engine.local_search import LocalSearch, annealing
-from smoothcheck.engine.measure.context import Candidate, GridPoint, Stream
+from smoothcheck.engine.measure.context import GridPoint, Stream
 from smoothcheck.engine.measure.costs import End, Meter, Unfinished
 from smoothcheck.engine.measure.results import Failure
 from smoothcheck.engine.measure.sampling import failure
@@ -88,7 +88,9 @@ class _MeanCost:
             instance: Instance | None = centre
             if task.point.sigma:
                 self._noise.bit_generator.state = state
-                instance = context.sample(Candidate("", centre), *task.point, self._noise).noisy
+                instance = context.problem.add_noise(
+                    centre, task.point.sigma, self._noise, context.plan.noise
+                )
             run = self._meter.run(task.target, instance, seed)
             result.unfinished.see(run.cost, run.end)
             if run.end in _ENDLESS:

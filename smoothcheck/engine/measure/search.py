@@ -82,11 +82,8 @@ class AnnealingChains:
         task = AnnealingRound(self._point, self._target, number, evals, self._draws, temperature, self._box)
         brief = self._counts_a_solver and evals * self._seconds_an_eval < self._plan.limit / 8
         result, seconds = yield from batch(self._plan, functools.partial(anneal, task, chain.current), brief)
-        chain.current, chain.cost, found = (
-            result.current,
-            result.best_cost,
-            Candidate(chain.origin, result.best),
-        )
+        chain.current, chain.cost = result.current, result.best_cost
+        found = Candidate(chain.origin, result.best)
         self._latest.append(found)
         if result.best_cost > self._best_cost:
             self._best, self._best_cost = [found], result.best_cost
