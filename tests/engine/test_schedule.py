@@ -100,12 +100,11 @@ def test_when_all_is_too_slow_the_smallest_instances_still_come():
     assert {batch.sizes[0] for batch, _, _ in run(schedule(), 100, lambda source, size: 5.0)} == {1}
 
 
-@pytest.mark.parametrize(("closeness", "share"), [(1e-6, 0.06), (0.5, 0.25)])
-def test_a_near_miss_starts_a_local_search_and_a_promising_one_gets_more_time(closeness, share):
-    near, policy = Scored(closeness, {}), dataclasses.replace(FAMILIES_ALONE, near_miss_share=0.06)
+def test_a_near_miss_starts_a_local_search_that_gets_its_share():
+    near, policy = Scored(0.5, {}), dataclasses.replace(FAMILIES_ALONE, near_miss_share=0.06)
     served = run(schedule(sizes=(5, 5), policy=policy), 30, nearest_miss=near)
     totals = by_source(served)
-    assert totals[NearMissSearch.name] == pytest.approx(share * (totals["a"] + totals["b"]), rel=0.05)
+    assert totals[NearMissSearch.name] == pytest.approx(0.06 * (totals["a"] + totals["b"]), rel=0.05)
     assert all(batch.start is near for batch, source, _ in served if source == NearMissSearch.name)
 
 

@@ -25,9 +25,6 @@ class Policy:
     near_miss_share: float = 0.06
     many_steps_share: float = 0.18
     """The time of each local search in a band, as a share of what the families there get together."""
-    promising_closeness: float = 0.01
-    promising_share: float = 0.25
-    """The share of the search for near misses, once an answer has used that much of the tolerance."""
 
     hypothesis_share: float = 0.05
     """Hypothesis' time, as a share of what all the bands get together."""

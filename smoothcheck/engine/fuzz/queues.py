@@ -41,10 +41,6 @@ class Band:
     """The local searches, by name."""
     spent: float = 0.0
 
-    def weight_of(self, share: float) -> float:
-        """The weight that gets this share of the time that the band's families get together."""
-        return share * sum(queue.weight for queue in self.families)
-
 
 def _split(sizes: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
     """Each band's number and sizes."""
@@ -80,9 +76,10 @@ def size_bands(
     for one in bands.values():
         low, high = min(q.sizes[0] for q in one.families), max(q.sizes[-1] for q in one.families)
         one.weight = policy.large_weight if low > policy.large_size else 1.0
+        together = sum(queue.weight for queue in one.families)
         for source, share in shares.items():
             if share:
-                one.searches[source] = Queue(source, range(low, high + 1), one.weight_of(share))
+                one.searches[source] = Queue(source, range(low, high + 1), share * together)
     return [bands[number] for number in sorted(bands)]
 
 

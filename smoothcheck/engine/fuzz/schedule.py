@@ -92,11 +92,9 @@ class Schedule:
         self.own_steps |= result.most_steps is not None
         if result.longest_run:
             queue.position = result.longest_run
-        if (near := result.nearest_miss) and (search := band.searches.get(NearMissSearch.name)):
-            if search.position is None or near.score >= search.position.score:
-                search.position = near
-            if near.score > self._policy.promising_closeness:
-                search.weight = band.weight_of(self._policy.promising_share)
+        near, search = result.nearest_miss, band.searches.get(NearMissSearch.name)
+        if near and search and (search.position is None or near.score >= search.position.score):
+            search.position = near
         if result.slowest and result.slowest.amount > self._longest_call:
             self.too_slow(queue.source, result.slowest.size, result.slowest_hardness)
 
