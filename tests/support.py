@@ -1,5 +1,9 @@
 """Shared by the tests of every problem."""
 
+import functools
+import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +14,20 @@ from smoothcheck.core.trial import evaluate
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public instances are not beside the checkout")
+
+
+@functools.cache
+def direct_imports():
+    """What each module imports, inside functions too.
+
+    grimp runs in a process of its own, since it leaves threads behind, and then no later test could fork.
+    """
+    code = (
+        "import grimp, json; "
+        "graph = grimp.build_graph('smoothcheck', include_external_packages=True, cache_dir=None); "
+        "print(json.dumps({m: list(graph.find_modules_directly_imported_by(m)) for m in graph.modules}))"
+    )
+    return json.loads(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT))
 
 
 def wrapped(owner, name, change):

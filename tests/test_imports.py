@@ -2,10 +2,9 @@
 
 import graphlib
 
-import grimp
+from tests.support import direct_imports
 
 
 def test_there_is_no_import_cycle():
-    graph = grimp.build_graph("smoothcheck", cache_dir=None)
-    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    imports = direct_imports()
     assert len(list(graphlib.TopologicalSorter(imports).static_order())) == len(imports) > 100

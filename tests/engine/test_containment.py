@@ -1,13 +1,13 @@
 """Whatever a variant does, the run goes on and blames it only when it is at fault."""
 
-import os
-import threading
+import subprocess
+import sys
 
-import numpy as np
 import psutil
 import pytest
 
 from smoothcheck.engine.workers import worker
+from tests.support import ROOT
 
 
 @pytest.mark.parametrize(
@@ -68,11 +68,18 @@ def test_a_variant_that_keeps_threads_is_never_forked_warm(fuzz):
     assert (result.ok, result.slow) == (True, [])
 
 
-def test_a_closure_need_not_be_picklable(fuzz):
-    lock, parent = threading.Lock(), os.getpid()
+def test_a_closure_need_not_be_picklable(tmp_path):
+    """In a new interpreter, since a process in which an earlier test has left threads is never forked."""
+    code = """
+import os, sys, threading
+import smoothcheck
 
-    def locked(values):
-        with lock:
-            return np.sort(values) if os.getpid() != parent else []
+lock, parent = threading.Lock(), os.getpid()
 
-    assert fuzz(locked, cases=20).ok
+def locked(values):
+    with lock:
+        return sorted(values) if os.getpid() != parent else []
+
+assert smoothcheck.fuzz("tests.engine.variants:sorting", locked, cases=20, seed=1, out=sys.argv[1]).ok
+"""
+    assert subprocess.run([sys.executable, "-c", code, tmp_path], cwd=ROOT).returncode == 0

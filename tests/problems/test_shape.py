@@ -2,11 +2,10 @@
 
 import importlib
 
-import grimp
 import pytest
 
 from smoothcheck.problems import BUILT_IN, built_in
-from tests.support import ROOT
+from tests.support import ROOT, direct_imports
 
 pytestmark = pytest.mark.parametrize("name", BUILT_IN)
 
@@ -42,9 +41,15 @@ def within(module, parent):
     return f"{module}.".startswith(f"{parent}.")
 
 
-@pytest.fixture(scope="module")
-def graph():
-    return grimp.build_graph("smoothcheck", include_external_packages=True, cache_dir=None)
+def upstream(parent):
+    """All that a module, or any module of a package, imports from outside it, however indirectly."""
+    imports, found = direct_imports(), set()
+    queue = [module for module in imports if within(module, parent)]
+    while queue:
+        fresh = set(imports[queue.pop()]) - found
+        found |= fresh
+        queue += fresh
+    return {module for module in found if not within(module, parent)}
 
 
 def test_it_has_the_common_files_and_no_others(name):
@@ -70,20 +75,20 @@ def test_each_part_comes_from_the_file_of_that_name(name):
     assert problem.template == (folder(name) / "template.py").read_text(encoding="utf-8")
 
 
-def test_only_the_kernels_are_compiled(name, graph):
-    compiled = graph.find_modules_that_directly_import("smoothcheck.core.jit")
-    compiled |= graph.find_modules_that_directly_import("numba")
+def test_only_the_kernels_are_compiled(name):
+    compilers = {"smoothcheck.core.jit", "numba"}
+    compiled = {module for module, imported in direct_imports().items() if compilers & set(imported)}
     own = {module for module in compiled if within(module, package(name))}
     assert own and all(within(module, f"{package(name)}.kernels") for module in own)
 
 
-def test_the_reference_imports_no_solver_code(name, graph):
+def test_the_reference_imports_no_solver_code(name):
     """A reference is evidence for the jitted code only if a bug can't be in both."""
     reference = f"{package(name)}.reference"
-    used = graph.find_upstream_modules(reference, as_package=True)
+    used = upstream(reference)
     assert not any(within(module, f"{package(name)}.kernels") for module in used)
     if shared := SHARED_INPUT.get(name):
-        used -= {shared, *graph.find_upstream_modules(shared)}
+        used -= {shared, *upstream(shared)}
     allowed = (f"{package(name)}.types", "smoothcheck.problems.regression")
     for module in used - {"smoothcheck.problems"}:
         assert not within(module, "smoothcheck.problems") or any(within(module, a) for a in allowed), module
