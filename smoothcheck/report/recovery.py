@@ -86,6 +86,7 @@ def check_destination(path: Path) -> None:
 def save(recovery: Recovery, path: Path) -> None:
     from matplotlib.figure import Figure
 
+    check_destination(path)
     figure, content = Figure(figsize=(6.6, 4), layout="constrained"), io.BytesIO()
     draw(figure.add_subplot(), recovery)
     figure.savefig(content, format=path.suffix[1:].lower(), dpi=110, metadata={"Title": PICTURE_TITLE})
