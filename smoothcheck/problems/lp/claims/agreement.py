@@ -77,6 +77,9 @@ def every_method_matches_the_exact_reference(trial: Trial) -> Evidence:
     for size, cases in ((2, 6), 20), ((7, 10), 60):
         programs = without_near_ties(trial, _WHOLE_FAMILIES, size)
         trial.for_all(st.tuples(programs, st.integers(0, 2**32 - 1)), test, cases)
+    # Random programs may fail to tell two rules apart. This cube is sure to.
+    cubes = trial.problem.instances(family="klee-minty-dantzig", size=(6, 8), sigma=0)
+    trial.for_all(st.tuples(cubes, st.just(0)), test, 3)
 
     with_interior = [[-1, 0], [0, -1], [2, 1], [1, 3]], [1, 1, 4, 7], [1, 1]
     found, truth = solve(*with_interior, method="perceptron"), reference(*with_interior)
